@@ -16,6 +16,6 @@ bool relation_is_logs_am(Relation relation);
 
 /*
  * Adds a stripe from layout_stripe_builder as rows of the current command, without encoding it
- * again. The caller has made the checks of COPY FROM, and the table has no index or trigger.
+ * again. The caller has made the checks of COPY FROM, and the table has no index or row trigger.
  */
 void am_append_stripe(Relation table, ByteSpan stripe);

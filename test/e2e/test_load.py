@@ -249,6 +249,30 @@ class Tables(LoadTest):
         self.assertIn("Loaded 2 rows", self.load("-", stdin="1,,\n2,,\n3,,\n"))
         self.assertEqual([row[0] for row in self.stored()], [1, 3])
 
+    def test_statement_triggers_keep_the_direct_path(self):
+        self.create()
+        self.sql(
+            "CREATE TABLE fired (moment text, seen bigint);"
+            "CREATE FUNCTION note() RETURNS trigger LANGUAGE plpgsql AS "
+            "'BEGIN INSERT INTO fired SELECT tg_when, count(*) FROM t; RETURN NULL; END';"
+            "CREATE TRIGGER a BEFORE INSERT ON t EXECUTE FUNCTION note();"
+            "CREATE TRIGGER b AFTER INSERT ON t EXECUTE FUNCTION note();"
+            "CREATE TRIGGER c AFTER DELETE ON t FOR EACH ROW EXECUTE FUNCTION note()"
+        )
+        lines = "".join(f'{{"id": {i}}}\n' for i in range(300_000))
+        self.assertIn("stored", self.load("-", "--jobs", "2", stdin=lines))
+        self.assertEqual(self.sql("TABLE fired; TRUNCATE t, fired"), "BEFORE|0\nAFTER|300000")
+
+        self.load("-", "--jobs", "1", stdin=lines + '{"late": true}\n')
+        fired = [tuple(row.values()) for row in self.rows("TABLE fired")]
+        middle = fired[1][1]
+        self.assertEqual(
+            fired, [("BEFORE", 0), ("AFTER", middle), ("BEFORE", middle), ("AFTER", 300_001)]
+        )
+
+        self.sql("CREATE TRIGGER d AFTER INSERT ON t REFERENCING NEW TABLE n EXECUTE FUNCTION note()")
+        self.assertNotIn("stored", self.load("-", stdin='{"id": 1}'))
+
     def test_partitions(self):
         self.sql(
             "DROP TABLE IF EXISTS t CASCADE; CREATE TABLE t (id int) PARTITION BY RANGE (id);"

@@ -7,6 +7,8 @@
  * A task that cannot be finished is set aside. The backend then lets the others end, stops the
  * workers, and goes through those tasks in order: it widens the table for them, or reports the
  * first bad record.
+ *
+ * To triggers, the stripes between two changes of the table are one INSERT statement.
  */
 #include "postgres.h"
 
@@ -19,6 +21,7 @@
 #include "am/am.h"
 #include "am/load/pool.h"
 #include "am/load/survey.h"
+#include "am/load/triggers.h"
 #include "am/load/workers.h"
 
 /* Stripes wait for those of earlier tasks until this much is waiting. */
@@ -49,6 +52,7 @@ struct Pool
 {
 	Load *load;
 	uint64 next_task;
+	bool is_in_statement;
 
 	Workers *workers; /* NULL until they are needed */
 	int worker_count;
@@ -302,6 +306,23 @@ stop_workers(Pool *pool)
 	pool->worker_count = 0;
 }
 
+static void
+begin_statement(Pool *pool)
+{
+	if (pool->is_in_statement || pool->load->target.table == NULL)
+		return;
+	fire_before_insert(pool->load->target.table);
+	pool->is_in_statement = true;
+}
+
+static void
+end_statement(Pool *pool)
+{
+	if (pool->is_in_statement)
+		fire_after_insert(pool->load->target.table);
+	pool->is_in_statement = false;
+}
+
 /* For `task`, and all that are set aside. No worker may be running. */
 static bool
 widen_table(Pool *pool, ByteSpan task)
@@ -310,6 +331,7 @@ widen_table(Pool *pool, ByteSpan task)
 
 	/* They have the columns that the table has now. */
 	append_stripes_before(pool, NO_TASK);
+	end_statement(pool);
 	pool->own_runner = NULL;
 	MemoryContextReset(pool->own_context);
 
@@ -342,11 +364,13 @@ finish_task(Pool *pool, uint64 number, ByteSpan task)
 			task_raise_fault(pool->own_runner);
 		else if (!widen_table(pool, task))
 			elog(ERROR, "a record does not fit the table that was widened for it");
+		else
+			begin_statement(pool);
 	append_waiting_stripes(pool);
 }
 
-void
-pool_finish(Pool *pool)
+static void
+finish_all_tasks(Pool *pool)
 {
 	stop_workers(pool);
 	while (pool->unfinished != NIL)
@@ -362,12 +386,20 @@ pool_finish(Pool *pool)
 	append_waiting_stripes(pool);
 }
 
+void
+pool_finish(Pool *pool)
+{
+	finish_all_tasks(pool);
+	end_statement(pool);
+}
+
 static void
 deal_task(Pool *pool, ByteSpan task, bool is_last)
 {
 	uint64 number = pool->next_task++;
 	int worker;
 
+	begin_statement(pool);
 	if (pool->workers == NULL && pool->load->jobs > 1 && !is_last)
 		start_workers(pool);
 	while ((worker = collect_replies(pool)) == NO_WORKER && pool->worker_count == pool->load->jobs)
@@ -384,7 +416,7 @@ deal_task(Pool *pool, ByteSpan task, bool is_last)
 		set_aside(pool, number, task);
 	append_waiting_stripes(pool);
 	if (pool->unfinished != NIL)
-		pool_finish(pool);
+		finish_all_tasks(pool);
 }
 
 void

@@ -110,6 +110,15 @@ column_insert_reason(Form_pg_attribute attribute)
 	return NULL;
 }
 
+static bool
+has_trigger_that_reads_rows(Relation table)
+{
+	const TriggerDesc *triggers = table->trigdesc;
+
+	return triggers != NULL && (triggers->trig_insert_before_row ||
+								triggers->trig_insert_after_row || triggers->trig_insert_new_table);
+}
+
 static const char *
 insert_reason(Relation table)
 {
@@ -127,8 +136,10 @@ insert_reason(Relation table)
 		return "INSERT is granted by column";
 	if (check_enable_rls(RelationGetRelid(table), InvalidOid, false) == RLS_ENABLED)
 		return "it has row security";
-	if (table->trigdesc != NULL || table->rd_rules != NULL)
-		return "it has a trigger, a rule or a foreign key";
+	if (has_trigger_that_reads_rows(table))
+		return "it has a foreign key, or a trigger that reads the new rows";
+	if (table->rd_rules != NULL)
+		return "it has a rule";
 	if (RelationGetIndexList(table) != NIL)
 		return "it has an index";
 	if (descriptor->constr != NULL && descriptor->constr->num_check > 0)
