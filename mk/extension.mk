@@ -8,8 +8,8 @@ sources := $(sort $(patsubst $(root)/%,%,$(shell find $(folders) -name '*.c')))
 MODULE_big = logs_am
 OBJS = $(sources:.c=.o)
 EXTENSION = logs_am
-# `make bench DATA=` is not meant for PGXS.
-override DATA =
+# It overrides `make bench DATA=`, which is not meant for PGXS.
+override DATA = $(patsubst $(root)/%,%,$(wildcard $(root)/sql/upgrade/*.sql))
 DATA_built = logs_am--$(LOGS_AM_VERSION).sql
 REGRESS ?= $(sort $(basename $(notdir $(wildcard $(root)/sql/*.sql))))
 REGRESS_OPTS = --inputdir=$(root) --load-extension=logs_am --encoding=UTF8

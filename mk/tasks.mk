@@ -1,11 +1,16 @@
 # Commands that install what they need first. They build in a second make, since the first has
 # looked for libraries before they were there.
-.PHONY: deps demo stop test lint lint-flags fuzz bench
+.PHONY: deps deb demo stop test lint compile-flags fuzz bench
 
 BUILD = $(MAKE) -s --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
 deps:
 	@scripts/deps build server
+
+deb:
+	@scripts/deps build package
+	+@$(BUILD) all
+	@scripts/build-debs
 
 demo: deps
 	+@$(BUILD) all generator
@@ -24,11 +29,9 @@ lint:
 	@scripts/deps build lint
 	@scripts/lint
 
-# How clang-tidy compiles any C file. The analyzer explores a bounded number of states for each
-# function; its default of 225,000 takes seconds on one function with a few loops.
-lint-flags:
-	@echo $(PROGRAM_CPPFLAGS) -isystem $(shell $(PG_CONFIG) --includedir-server) -std=gnu11 \
-		-Xclang -analyzer-config -Xclang max-nodes=20000
+# Flags that compile any C file.
+compile-flags:
+	@echo $(PROGRAM_CPPFLAGS) -isystem $(shell $(PG_CONFIG) --includedir-server) -std=gnu11
 
 # Runs each of TARGETS for FUZZ_SECONDS. At 0 it only replays the inputs in test/fuzz/seeds/NAME.
 TARGETS ?= $(notdir $(FUZZERS))
