@@ -1,0 +1,47 @@
+#include "pg/owner.h"
+
+#include "access/htup_details.h"
+#include "catalog/pg_class.h"
+#include "miscadmin.h"
+#include "utils/guc.h"
+#include "utils/syscache.h"
+
+Oid
+relation_owner(Oid relation)
+{
+	HeapTuple tuple = SearchSysCache1(RELOID, ObjectIdGetDatum(relation));
+
+	if (!HeapTupleIsValid(tuple))
+		elog(ERROR, "cache lookup failed for relation %u", relation);
+
+	Oid owner = ((Form_pg_class) GETSTRUCT(tuple))->relowner;
+
+	ReleaseSysCache(tuple);
+	return owner;
+}
+
+OwnerScope
+owner_scope_enter(Oid owner)
+{
+	OwnerScope scope;
+
+	GetUserIdAndSecContext(&scope.caller, &scope.security_context);
+	SetUserIdAndSecContext(owner, scope.security_context | SECURITY_LOCAL_USERID_CHANGE |
+									  SECURITY_RESTRICTED_OPERATION);
+	scope.settings_level = NewGUCNestLevel();
+	owner_scope_set("search_path", "pg_catalog, pg_temp");
+	return scope;
+}
+
+void
+owner_scope_leave(OwnerScope scope)
+{
+	AtEOXact_GUC(false, scope.settings_level);
+	SetUserIdAndSecContext(scope.caller, scope.security_context);
+}
+
+void
+owner_scope_set(const char *setting, const char *value)
+{
+	set_config_option(setting, value, PGC_USERSET, PGC_S_SESSION, GUC_ACTION_SAVE, true, 0, false);
+}

@@ -1,0 +1,26 @@
+/*
+ * owner.h - runs code as an object's owner, whoever called.
+ *
+ * As in VACUUM and REFRESH MATERIALIZED VIEW, that code cannot change the session's role, make
+ * temporary tables or defer triggers, and only pg_catalog is on its search path.
+ */
+#pragma once
+
+#include "postgres.h"
+
+typedef struct OwnerScope
+{
+	Oid caller;
+	int security_context;
+	int settings_level;
+} OwnerScope;
+
+Oid relation_owner(Oid relation);
+
+OwnerScope owner_scope_enter(Oid owner);
+
+/* Also undoes the settings made since. After an error, the abort does all this. */
+void owner_scope_leave(OwnerScope scope);
+
+/* Changes a setting until the scope is left. */
+void owner_scope_set(const char *setting, const char *value);
