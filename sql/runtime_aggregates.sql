@@ -40,6 +40,15 @@ FROM runtime_rows GROUP BY g
 EXCEPT TABLE ours;
 
 SELECT pg_temp.failures($cases$
+SELECT kql.dcount_of(kql.dcount_merge(d)) FROM (SELECT kql.dcount_state(s) d FROM runtime_rows GROUP BY g) t => 3001
+SELECT kql.dcount_of(kql.dcount_merge(d)) = (SELECT kql.dcount(i) FROM runtime_rows) FROM (SELECT kql.dcount_state(i) d FROM runtime_rows GROUP BY g > 0) t => true
+SELECT kql.percentiles_of(kql.percentile_merge(p), '{0,25}', NULL::int) FROM (SELECT kql.percentile_state(i, 50) p FROM runtime_rows GROUP BY g) t => {1,15000}
+SELECT round(kql.variancep_of(kql.moments_merge(m))) FROM (SELECT kql.moments_state(i, i) m FROM runtime_rows GROUP BY g) t => 300000000
+row(kql.dcount_of(NULL), kql.stdev_of(NULL), kql.percentiles_of(NULL, '{50}', 0)) => (0,0,)
+kql.dcount_of('\x01ff') => the value is not a state of dcount
+kql.dcount_merge('') => the value is not a state of dcount
+kql.moments_merge('\x00') => the value is not a state of a variance
+kql.percentile_merge('\x00000000000000000000000000000000') => the value is not a state of percentiles
 SELECT kql.arg_min(g, s) = md5((kql.arg_min(g, i) % 3001)::text) FROM runtime_rows => true
 $cases$);
 DROP TABLE runtime_rows;

@@ -188,7 +188,8 @@ distinct_read(DistinctCounter *counter, ByteSpan written, const Allocator *alloc
 		merge_registers(counter, written.data + 1, allocator);
 		return;
 	}
-	reserve_slots(counter, written.size / sizeof(uint64_t), allocator);
+	if (counter->registers == NULL)
+		reserve_slots(counter, written.size / sizeof(uint64_t), allocator);
 	for (size_t at = 1; at < written.size; at += sizeof(uint64_t))
 	{
 		uint64_t hash;
@@ -196,4 +197,26 @@ distinct_read(DistinctCounter *counter, ByteSpan written, const Allocator *alloc
 		memcpy(&hash, written.data + at, sizeof(hash));
 		distinct_add(counter, hash, allocator);
 	}
+}
+
+int64_t
+distinct_count_written(ByteSpan written)
+{
+	return distinct_count(
+		&(DistinctCounter){.count = written.size / sizeof(uint64_t),
+						   .registers = written.data[0] ? (uint8_t *) written.data + 1 : NULL});
+}
+
+bool
+distinct_is_readable(ByteSpan written)
+{
+	if (written.size > 0 && written.data[0] == 0)
+		return written.size % sizeof(uint64_t) == 1 &&
+			   written.size / sizeof(uint64_t) <= DISTINCT_EXACT_LIMIT;
+
+	uint8_t highest = 0;
+
+	for (size_t i = 1; i < written.size; i++)
+		highest = written.data[i] > highest ? written.data[i] : highest;
+	return written.size == 1 + REGISTER_COUNT && highest > 0 && highest <= MAX_RANK;
 }

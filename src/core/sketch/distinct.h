@@ -37,6 +37,8 @@ void distinct_add(DistinctCounter *counter, uint64_t hash, const Allocator *allo
 void distinct_merge(DistinctCounter *into, const DistinctCounter *from, const Allocator *allocator);
 int64_t distinct_count(const DistinctCounter *counter);
 
-/* For passing a counter between processes; `counter` in distinct_read() is freshly initialized. */
+/* The written form is stored in materialized views. distinct_read() merges it into `counter`. */
 void distinct_write(const DistinctCounter *counter, ByteBuffer *out);
 void distinct_read(DistinctCounter *counter, ByteSpan written, const Allocator *allocator);
+int64_t distinct_count_written(ByteSpan written);
+bool distinct_is_readable(ByteSpan written);

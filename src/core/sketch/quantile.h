@@ -52,6 +52,6 @@ int64_t quantile_count(QuantileSummary *summary, const Allocator *allocator);
 /* Right after quantile_count. Ranks count from 1, and any lower one is taken as 1. */
 int64_t quantile_key_at_rank(const QuantileSummary *summary, int64_t rank);
 
-/* For passing a summary between processes; `summary` in quantile_read() is empty. */
+/* The written form is stored in materialized views; `summary` in quantile_read() is empty. */
 void quantile_write(QuantileSummary *summary, ByteBuffer *out, const Allocator *allocator);
 void quantile_read(QuantileSummary *summary, ByteSpan written, const Allocator *allocator);

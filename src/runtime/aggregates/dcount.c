@@ -69,3 +69,31 @@ SQL_FUNCTION(kql_dcount_final)
 
 	PG_RETURN_INT64(counter != NULL ? distinct_count(counter) : 0);
 }
+
+static ByteSpan
+stored_counter(Datum state)
+{
+	ByteSpan written = varlena_span(state);
+
+	check_state(distinct_is_readable(written), "dcount");
+	return written;
+}
+
+SQL_FUNCTION(kql_dcount_import)
+{
+	DistinctCounter *counter = state_argument(fcinfo, 0);
+	Allocator allocator = aggregate_allocator(fcinfo);
+
+	if (!PG_ARGISNULL(1))
+	{
+		counter = counter_or_new(counter, &allocator);
+		distinct_read(counter, stored_counter(PG_GETARG_DATUM(1)), &allocator);
+	}
+	return state_result(fcinfo, counter);
+}
+
+SQL_FUNCTION(kql_dcount_of)
+{
+	PG_RETURN_INT64(PG_ARGISNULL(0) ? 0
+									: distinct_count_written(stored_counter(PG_GETARG_DATUM(0))));
+}

@@ -39,16 +39,15 @@ create_state(MemoryContext context, Request request, const void *percents)
 }
 
 static PercentileState *
-state_for_first_row(FunctionCallInfo fcinfo, const ValueType *types)
+state_for_percents(MemoryContext context, ValueType type, Datum wanted, bool is_array)
 {
-	int last = PG_NARGS() - 1;
-	Request request = {types[0], 1};
-	double percent = PG_GETARG_FLOAT8(last);
+	Request request = {type, 1};
+	double percent = DatumGetFloat8(wanted);
 	const double *percents = &percent;
 
-	if (types[last - 1].oid == FLOAT8ARRAYOID)
+	if (is_array)
 	{
-		ArrayType *array = PG_GETARG_ARRAYTYPE_P(last);
+		ArrayType *array = DatumGetArrayTypeP(wanted);
 
 		if (array_contains_nulls(array))
 			ereport(ERROR, errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED),
@@ -60,7 +59,16 @@ state_for_first_row(FunctionCallInfo fcinfo, const ValueType *types)
 		if (!(percents[i] >= 0 && percents[i] <= 100))
 			ereport(ERROR, errcode(ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE),
 					errmsg("percent %s is not between 0 and 100", float8out_internal(percents[i])));
-	return create_state(aggregate_context(fcinfo), request, percents);
+	return create_state(context, request, percents);
+}
+
+static PercentileState *
+state_for_first_row(FunctionCallInfo fcinfo, const ValueType *types)
+{
+	int last = PG_NARGS() - 1;
+
+	return state_for_percents(aggregate_context(fcinfo), types[0], PG_GETARG_DATUM(last),
+							  types[last - 1].oid == FLOAT8ARRAYOID);
 }
 
 SQL_FUNCTION(kql_percentile_add)
@@ -177,9 +185,9 @@ SQL_FUNCTION(kql_percentile_final)
 	return percentile_value(state_argument(fcinfo, 0), 0);
 }
 
-SQL_FUNCTION(kql_percentiles_final)
+static Datum
+percentile_values(PercentileState *state)
 {
-	PercentileState *state = state_argument(fcinfo, 0);
 	const ValueType *type = &state->request.type;
 	int count = state->request.percent_count;
 	Datum *values = palloc(count * sizeof(Datum));
@@ -189,4 +197,71 @@ SQL_FUNCTION(kql_percentiles_final)
 	PG_RETURN_ARRAYTYPE_P(
 		construct_array(values, count, type->oid, type->length, true,
 						type->class == CLASS_INT32 ? TYPALIGN_INT : TYPALIGN_DOUBLE));
+}
+
+SQL_FUNCTION(kql_percentiles_final)
+{
+	return percentile_values(state_argument(fcinfo, 0));
+}
+
+/* A stored state is the summary alone, since a type's OID differs between databases. */
+SQL_FUNCTION(kql_percentile_export)
+{
+	PercentileState *state = state_argument(fcinfo, 0);
+	Allocator allocator = allocator_of(state);
+	ByteBuffer out = serialized_begin();
+
+	quantile_write(&state->summary, &out, &allocator);
+	return serialized_result(&out);
+}
+
+static void
+import_summary(PercentileState *state, Datum stored)
+{
+	ByteSpan written = varlena_span(stored);
+	Allocator allocator = allocator_of(state);
+	QuantileSummary summary = {0};
+
+	check_state(written.size > 0 && written.size % sizeof(KeyCount) == 0, "percentiles");
+	quantile_read(&summary, written, &allocator);
+	for (const KeyCount *at = summary.sorted; at < summary.sorted + summary.sorted_count; at++)
+	{
+		check_state(at->count > 0 && at->count <= MAX_TOTAL_WEIGHT - state->total_weight &&
+						(at == summary.sorted || at[-1].key < at->key),
+					"percentiles");
+		state->total_weight += at->count;
+	}
+
+	/* Merging takes as long as the larger summary is. */
+	if (summary.sorted_count >= state->summary.sorted_count / 8)
+		quantile_merge(&state->summary, &summary, &allocator);
+	else
+		for (uint32 i = 0; i < summary.sorted_count; i++)
+			quantile_add_counted(&state->summary, summary.sorted[i], &allocator);
+	quantile_free(&summary, &allocator);
+}
+
+SQL_FUNCTION(kql_percentile_import)
+{
+	PercentileState *state = state_argument(fcinfo, 0);
+
+	if (PG_ARGISNULL(1))
+		return state_result(fcinfo, state);
+	if (state == NULL)
+		state = MemoryContextAllocZero(aggregate_context(fcinfo), sizeof(PercentileState));
+	import_summary(state, PG_GETARG_DATUM(1));
+	PG_RETURN_POINTER(state);
+}
+
+/* (state, percents, a null of the values' type) */
+SQL_FUNCTION(kql_percentiles_of)
+{
+	if (PG_ARGISNULL(0) || PG_ARGISNULL(1))
+		PG_RETURN_NULL();
+
+	PercentileState *state =
+		state_for_percents(CurrentMemoryContext, input_types(fcinfo)[1], PG_GETARG_DATUM(1), true);
+
+	import_summary(state, PG_GETARG_DATUM(0));
+	return percentile_values(state);
 }

@@ -66,6 +66,15 @@ serialized_take(ByteSpan *in, void *target, size_t size)
 	*in = span_of(in->data + size, in->size - size);
 }
 
+/* For a state that comes from SQL, and so may be any bytes. */
+static inline void
+check_state(bool is_valid, const char *aggregate)
+{
+	if (!is_valid)
+		ereport(ERROR, errcode(ERRCODE_INVALID_BINARY_REPRESENTATION),
+				errmsg("the value is not a state of %s", aggregate));
+}
+
 /* The types of a transition function's arguments after the state, kept in its fn_extra. */
 static inline const ValueType *
 input_types(FunctionCallInfo fcinfo)

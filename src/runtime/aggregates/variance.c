@@ -46,28 +46,51 @@ SQL_FUNCTION(kql_moments_deserialize)
 	PG_RETURN_POINTER(moments);
 }
 
-static double
-covariance_of(FunctionCallInfo fcinfo, bool of_sample)
+static Moments
+stored_moments(FunctionCallInfo fcinfo, int position)
 {
-	return PG_ARGISNULL(0) ? 0 : moments_covariance(state_argument(fcinfo, 0), of_sample);
+	Moments moments = {0};
+
+	if (!PG_ARGISNULL(position))
+	{
+		ByteSpan in = varlena_span(PG_GETARG_DATUM(position));
+
+		check_state(in.size == sizeof(Moments), "a variance");
+		serialized_take(&in, &moments, sizeof(Moments));
+	}
+	return moments;
 }
 
-SQL_FUNCTION(kql_variance_final)
+SQL_FUNCTION(kql_moments_import)
 {
-	PG_RETURN_FLOAT8(covariance_of(fcinfo, true));
+	Moments *moments = moments_to_update(fcinfo);
+	Moments stored = stored_moments(fcinfo, 1);
+
+	moments_merge(moments, &stored);
+	PG_RETURN_POINTER(moments);
 }
 
-SQL_FUNCTION(kql_variancep_final)
+static Moments
+running_moments(FunctionCallInfo fcinfo, int position)
 {
-	PG_RETURN_FLOAT8(covariance_of(fcinfo, false));
+	return PG_ARGISNULL(position) ? (Moments){0} : *(Moments *) PG_GETARG_POINTER(position);
 }
 
-SQL_FUNCTION(kql_stdev_final)
+static Datum
+spread(FunctionCallInfo fcinfo, Moments (*read)(FunctionCallInfo, int), bool of_sample,
+	   bool is_root)
 {
-	PG_RETURN_FLOAT8(sqrt(covariance_of(fcinfo, true)));
+	Moments moments = read(fcinfo, 0);
+	double covariance = moments_covariance(&moments, of_sample);
+
+	PG_RETURN_FLOAT8(is_root ? sqrt(covariance) : covariance);
 }
 
-SQL_FUNCTION(kql_stdevp_final)
-{
-	PG_RETURN_FLOAT8(sqrt(covariance_of(fcinfo, false)));
-}
+DEFINE_VARIANT(kql_variance_final, spread, running_moments, true, false)
+DEFINE_VARIANT(kql_variancep_final, spread, running_moments, false, false)
+DEFINE_VARIANT(kql_stdev_final, spread, running_moments, true, true)
+DEFINE_VARIANT(kql_stdevp_final, spread, running_moments, false, true)
+DEFINE_VARIANT(kql_variance_of, spread, stored_moments, true, false)
+DEFINE_VARIANT(kql_variancep_of, spread, stored_moments, false, false)
+DEFINE_VARIANT(kql_stdev_of, spread, stored_moments, true, true)
+DEFINE_VARIANT(kql_stdevp_of, spread, stored_moments, false, true)
