@@ -24,6 +24,7 @@ struct TableReader
 	Store store;
 	Viewer viewer;
 	uint32 segment_count;
+	const RowBounds *wanted; /* NULL for all rows */
 
 	uint32 segment_number;
 	uint32 position;
@@ -77,6 +78,7 @@ table_reader_begin(Relation table, Snapshot snapshot)
 
 	reader->context = context;
 	reader->part_context = NULL;
+	reader->wanted = NULL;
 	arena_init(&reader->scratch, &allocator);
 	reader->store = store_of(table);
 	reader->viewer = viewer_of(table, snapshot);
@@ -94,7 +96,20 @@ table_reader_end(TableReader *reader)
 	MemoryContextDelete(reader->context);
 }
 
+void
+table_reader_restrict(TableReader *reader, const RowBounds *rows)
+{
+	reader->wanted = rows;
+}
+
 /* Listing segments */
+
+static bool
+has_no_wanted_row(const RowBounds *wanted, uint32 first_segment, uint32 segment_count)
+{
+	return wanted != NULL && row_bounds_next(*wanted, row_number(first_segment, 0)) >=
+								 row_number(first_segment + segment_count, 0);
+}
 
 static bool
 is_outside(AttrNumber attribute, KeyRange range, const ScanWindow *windows, int window_count)
@@ -122,7 +137,7 @@ summarize_segment(Store *store, uint32 number, const DirectoryEntry *entry)
 
 static void
 list_directory_page(Store *store, uint32 page, uint32 segment_count, const ScanWindow *windows,
-					int window_count, SegmentList *list)
+					int window_count, const RowBounds *rows, SegmentList *list)
 {
 	DirectoryEntry entries[ENTRIES_PER_PAGE];
 	uint32 first = page * ENTRIES_PER_PAGE;
@@ -136,7 +151,8 @@ list_directory_page(Store *store, uint32 page, uint32 segment_count, const ScanW
 
 		if (summary.row_count == 0)
 			continue;
-		if (is_outside(summary.time_attribute, summary.time_range, windows, window_count))
+		if (has_no_wanted_row(rows, first + i, 1) ||
+			is_outside(summary.time_attribute, summary.time_range, windows, window_count))
 		{
 			list->skipped_segments++;
 			list->skipped_rows += summary.row_count;
@@ -149,7 +165,7 @@ list_directory_page(Store *store, uint32 page, uint32 segment_count, const ScanW
 /* With `skips_settled`, directory pages that have a summary are skipped whatever their range. */
 static SegmentList
 list_segments(Store *store, uint32 segment_count, const ScanWindow *windows, int window_count,
-			  bool skips_settled)
+			  const RowBounds *rows, bool skips_settled)
 {
 	uint32 page_count = directory_page_count(segment_count);
 	DirectorySummary *summaries = palloc(page_count * sizeof(DirectorySummary));
@@ -164,6 +180,7 @@ list_segments(Store *store, uint32 segment_count, const ScanWindow *windows, int
 
 		if (summary->is_settled &&
 			(skips_settled || summary->segment_count == 0 ||
+			 has_no_wanted_row(rows, page * ENTRIES_PER_PAGE, ENTRIES_PER_PAGE) ||
 			 is_outside(summary->time_attribute, summary->time_range, windows, window_count)))
 		{
 			list.skipped_segments += summary->segment_count;
@@ -176,7 +193,7 @@ list_segments(Store *store, uint32 segment_count, const ScanWindow *windows, int
 	list.segments =
 		palloc(Min(wanted_count * ENTRIES_PER_PAGE, segment_count) * sizeof(SegmentSummary));
 	for (uint32 i = 0; i < wanted_count; i++)
-		list_directory_page(store, wanted[i], segment_count, windows, window_count, &list);
+		list_directory_page(store, wanted[i], segment_count, windows, window_count, rows, &list);
 	pfree(wanted);
 	pfree(summaries);
 	return list;
@@ -185,14 +202,15 @@ list_segments(Store *store, uint32 segment_count, const ScanWindow *windows, int
 SegmentList
 table_reader_segments(TableReader *reader, const ScanWindow *windows, int window_count)
 {
-	return list_segments(&reader->store, reader->segment_count, windows, window_count, false);
+	return list_segments(&reader->store, reader->segment_count, windows, window_count,
+						 reader->wanted, false);
 }
 
 uint64
 table_row_estimate(Relation table)
 {
 	Store store = store_of(table);
-	SegmentList list = list_segments(&store, store_segment_count(&store), NULL, 0, true);
+	SegmentList list = list_segments(&store, store_segment_count(&store), NULL, 0, NULL, true);
 	uint64 count = list.skipped_rows;
 
 	for (uint32 i = 0; i < list.count; i++)
@@ -300,6 +318,37 @@ hide_removed_rows(TableReader *reader)
 	return true;
 }
 
+static void
+hide_unwanted_rows(TableReader *reader)
+{
+	RowBounds set = *reader->wanted;
+	uint64 first = reader->part.first_row;
+	uint64 end = first + reader->part.row_count;
+
+	/* Each turn hides the rows before the range that starts at bound i. */
+	for (int i = (row_bounds_passed(set, first) + 1) / 2 * 2; i <= set.count; i += 2)
+	{
+		uint64 from = i > 0 ? Max((uint64) set.bounds[i - 1], first) : first;
+		uint64 to = i < set.count ? Min((uint64) set.bounds[i], end) : end;
+
+		if (from >= end)
+			break;
+		rowset_remove_range(narrow_visible(reader), from - first, to - first);
+	}
+}
+
+/* Returns false if the segment has no more wanted rows. */
+static bool
+move_to_wanted_row(TableReader *reader)
+{
+	uint64 first = row_number(reader->segment_number, 0);
+
+	if (reader->wanted != NULL && reader->position < STRIPE_MAX_ROWS)
+		reader->position = Min(row_bounds_next(*reader->wanted, first + reader->position) - first,
+							   STRIPE_MAX_ROWS);
+	return reader->position < STRIPE_MAX_ROWS;
+}
+
 static bool
 hides_whole_piece(TableReader *reader, const Piece *piece)
 {
@@ -321,6 +370,8 @@ show_stripe(TableReader *reader)
 		return STEP_STALE;
 	if (reader->position > piece->first)
 		rowset_remove_range(narrow_visible(reader), 0, reader->position - piece->first);
+	if (reader->wanted != NULL)
+		hide_unwanted_rows(reader);
 	if (part->visible == NULL)
 		return STEP_FOUND;
 
@@ -363,7 +414,7 @@ table_reader_next_part(TableReader *reader)
 {
 	Segment *segment = &reader->segment;
 
-	while (reader->position < STRIPE_MAX_ROWS)
+	while (move_to_wanted_row(reader))
 	{
 		CHECK_FOR_INTERRUPTS();
 		if (reader->scratch.size > 0)

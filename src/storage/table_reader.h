@@ -14,6 +14,7 @@
 #include "utils/snapshot.h"
 
 #include "core/column/stripe_reader.h"
+#include "storage/row_bounds.h"
 
 typedef struct SegmentSummary
 {
@@ -63,6 +64,9 @@ typedef struct TableReader TableReader;
  */
 TableReader *table_reader_begin(Relation table, Snapshot snapshot);
 void table_reader_end(TableReader *reader);
+
+/* From now on it lists and shows only these rows. It keeps the pointer. */
+void table_reader_restrict(TableReader *reader, const RowBounds *rows);
 
 /* Lists at least the segments that have visible rows inside all the windows. */
 SegmentList table_reader_segments(TableReader *reader, const ScanWindow *windows, int window_count);

@@ -1,6 +1,7 @@
 #include "postgres.h"
 
 #include "exec/scan/filter.h"
+#include "exec/scan/in_rows.h"
 #include "exec/scan/select.h"
 #include "exec/scan/verdict.h"
 #include "exec/settings.h"
@@ -14,6 +15,8 @@ struct Filter
 	bool has_left_quals; /* for the caller to test */
 	Scratch memory;      /* of the operands */
 	RowSetPool pool;
+	VectorExpr *row_ranges; /* of logs_am.in_rows, or NULL */
+	RowBounds rows;
 };
 
 Filter *
@@ -55,6 +58,12 @@ defer_searched_ranges(Condition *condition)
 bool
 filter_add_qual(Filter *filter, Expr *qual)
 {
+	if (filter->row_ranges == NULL && in_rows_ranges(qual) != NULL)
+	{
+		filter->row_ranges = expr_compile(in_rows_ranges(qual), filter->scope);
+		return true;
+	}
+
 	Expr *restated = qual_with_path_columns(filter->scope->paths, qual);
 	bool is_whole = !uses_path_cast(filter->scope->paths, (Node *) restated);
 	Condition *condition = expr_is_vectorizable((Node *) qual)
@@ -91,6 +100,12 @@ filter_start(Filter *filter)
 {
 	scratch_reset(&filter->memory);
 	condition_start(filter->all, &filter->memory);
+	if (filter->row_ranges != NULL)
+	{
+		NullableDatum ranges = expr_constant(filter->row_ranges, &filter->memory);
+
+		filter->rows = ranges.isnull ? (RowBounds){0} : row_bounds_of_array(ranges.value);
+	}
 }
 
 /* False unless the condition keeps its column inside one range. */
@@ -119,6 +134,9 @@ filter_segments(const Filter *filter, ScanColumns *columns)
 	foreach (cell, filter->all->children)
 		if (skipping_enabled && bound_of(lfirst(cell), &bound) && !bound.nulls_pass)
 			windows[count++] = (ScanWindow){(AttrNumber) (bound.column + 1), bound.range};
+
+	if (filter->row_ranges != NULL)
+		table_reader_restrict(columns->reader, &filter->rows);
 
 	SegmentList segments = table_reader_segments(columns->reader, windows, count);
 
