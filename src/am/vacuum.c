@@ -8,6 +8,7 @@
 #include "storage/procarray.h"
 #include "utils/memutils.h"
 
+#include "am/upkeep.h"
 #include "am/vacuum.h"
 #include "pg/compat.h"
 #include "storage/purge.h"
@@ -153,6 +154,14 @@ void
 vacuum_table(Relation table, VacuumParams *options, BufferAccessStrategy strategy)
 {
 	TimestampTz start = GetCurrentTimestamp();
+
+	/* First, so that this VACUUM frees what retention drops. */
+	if (!upkeep_start(table, true))
+		ereport(WARNING,
+				errmsg("retention and views of table \"%s\" were skipped: no background worker is "
+					   "free",
+					   RelationGetRelationName(table)),
+				errhint("Raise max_worker_processes."));
 
 	/* Before the segments are counted: writers of later ones are no older than this. */
 	uint64 horizon = xid_widen(GetOldestNonRemovableTransactionId(table));
