@@ -51,5 +51,8 @@ range i from 0 to 239 step 1 | extend y = 100 + 10 * (i % 24) + hash(i, 5) + iff
 range i from 0 to 839 step 1 | summarize y = make_list(iff(i / 24 % 7 >= 5, 10, 15) - (i % 24 / 10) * (i % 24 / 10)) | project series_sum(series_abs(series_subtract(series_seasonal(y), y))) ==> [0]
 print series_sum(series_abs(series_seasonal(range(0.0, 9.9, 0.1)))), series_seasonal(dynamic([])) ==> [0,[]]
 print series_decompose(dynamic([1]), -1, "curve") ==> error unknown method "curve"
+# A period has from 4 points up to half of the series
+print series_seasonal(dynamic([1, 9, 9, 1, 1, 9, 9, 1])), series_seasonal(dynamic([1, 9, 1, 1, 9, 1, 1])) ==> [[1,9,9,1,1,9,9,1],[0,0,0,0,0,0,0]]
+print y = array_concat(range(1, 14), range(1, 14), range(2, 15), range(1, 14)) | project series_seasonal(y)[13], series_seasonal(y)[14] ==> [14,1]
 \.
 TABLE function_failures;

@@ -162,6 +162,15 @@ T | evaluate bag_unpack(d) : (x:long, p:string) | where x == 2 ==> (2,5)
 print a = 1, d = dynamic({"a": 2}) | evaluate bag_unpack(d) ==> error which is a column already
 print a = 1, d = dynamic({"a": 2, "b": 3}) | evaluate bag_unpack(d, columnsConflict="replace_source", ignoredProperties=dynamic(["b"])) ==> (2)
 T | evaluate autocluster() ==> error the plugin 'autocluster' is not supported yet
+# rolling_percentile and ipv4_lookup
+datatable(i:long, v:long)[0, 9, 1, 1, 2, 2, 3, 3, 8, 4] | evaluate rolling_percentile(v, 100, i, 2, 2) ==> (0,9) (2,9) (8,4)
+datatable(i:real, v:long, k:string)[0.15, 9, "p", 0.35, 1, "p", 0.35, 2, "q"] | evaluate rolling_percentile(v, 100, i, 0.1, 3, k) | project k, rolling_3_percentile_v_100 ==> (p,9) (p,9) (q,2)
+print t = now(), v = 1.5 | evaluate rolling_percentile(v, 99.5, t, 1h, 24) ==> columns t:timestamptz rolling_24_percentile_v_99_5:float8
+print t = 1, v = 1 | evaluate rolling_percentile(v, 50, t, 1, 0) ==> error takes at least one bin
+print t = 1, v = 1 | evaluate rolling_percentile(v, 50) ==> error takes a column, a percentile
+let n = datatable(net:string)["10.0.0.0/8", "10.9.8.7", "0.0.0.0/0", "bad"]; datatable(ip:string)["10.9.8.7", "10.255.255.255", "11.0.0.0", "x", ""] | evaluate ipv4_lookup(n, ip, net) | summarize count() by ip ==> (10.9.8.7,3) (10.255.255.255,2) (11.0.0.0,1)
+let n = datatable(net:string, k:long, z:long)["10.1.2.0/24", 1, 7, "10.1.3.0/24", 2, 8]; datatable(ip:string, k:long)["10.1.2.3", 1, "10.1.3.3", 1, "x", 2] | evaluate ipv4_lookup(n, ip, net, k, return_unmatched = true) ==> (10.1.2.3,1,10.1.2.0/24,7) (10.1.3.3,1,"",) (x,2,"",)
+print ip = "" | evaluate ipv4_lookup(T, ip) ==> error takes a table, a column of addresses
 # sample, top-hitters, reduce
 T | sample 3 | count ==> (3)
 T | sample-distinct 9 of k | count ==> (3)

@@ -3,7 +3,18 @@
  */
 #include "builtins/families.h"
 
-/* The Columns that the arguments name. `*` stands for all that are neither keys nor named before.
+/* The name of an argument that has one, as in `name = value`, or of the column in it; else NULL. */
+static const char *
+argument_name(const Call *call, int index)
+{
+	const Node *node = call->nodes.items[index];
+
+	return node->kind == NODE_NAMED_ARGUMENT ? node->name : bind_default_name(call->scope, node);
+}
+
+/*
+ * The Columns of the arguments, of which an expression has no name yet. `*` stands for all that are
+ * neither keys nor named before.
  */
 static Vec
 bind_picked_columns(const Call *call, int least_count)
@@ -14,14 +25,16 @@ bind_picked_columns(const Call *call, int least_count)
 	if (call->nodes.count < least_count)
 		compiler_fail(compiler, KQL_ERROR_TYPE, call->position, "'%s' needs more arguments",
 					  call->builtin->name);
-	VEC_EACH (const Node, node, call->nodes)
+	for (int i = 0; i < call->nodes.count; i++)
 	{
-		if (node->kind != NODE_STAR || (columns.count == 0 && least_count > 1))
-		{
-			Scalar *value = bind_scalar(call->scope, node);
+		const Node *node = call->nodes.items[i];
 
-			columns_add_numbered(compiler, &columns,
-								 column_new(compiler, bind_default_name(call->scope, node), value));
+		if (node->kind != NODE_STAR || (i == 0 && least_count > 1))
+		{
+			Scalar *value = bind_scalar(
+				call->scope, node->kind == NODE_NAMED_ARGUMENT ? node_operand(node, 0) : node);
+
+			vec_push(compiler, &columns, column_new(compiler, argument_name(call, i), value));
 			continue;
 		}
 
@@ -35,7 +48,7 @@ bind_picked_columns(const Call *call, int least_count)
 
 			compiler_spend(compiler, taken.count / 64);
 			VEC_EACH (Column, other, taken)
-				is_taken |= column_is_named(column, other->name);
+				is_taken |= other->name != NULL && column_is_named(column, other->name);
 			if (!is_taken)
 				vec_push(compiler, &columns, arena_copy(compiler->arena, column, sizeof *column));
 		}
@@ -43,6 +56,21 @@ bind_picked_columns(const Call *call, int least_count)
 	if (columns.count == 0)
 		compiler_fail(compiler, KQL_ERROR_TYPE, call->position, "'*' leaves no column here");
 	return columns;
+}
+
+/* Calls a Column without a name prefix_argN, and if `prefixes_all` the others prefix_name. */
+static void
+prefix_names(Compiler *compiler, Vec columns, int first, const char *prefix, bool prefixes_all)
+{
+	for (int i = first; i < columns.count; i++)
+	{
+		Column *column = columns.items[i];
+
+		if (column->name == NULL)
+			column->name = compiler_format(compiler, "%s_arg%d", prefix, i);
+		else if (prefixes_all)
+			column->name = compiler_format(compiler, "%s_%s", prefix, column->name);
+	}
 }
 
 /* Replaces each value by that of the row which the template picks by `key`. */
@@ -64,9 +92,14 @@ expand_extreme_row(const Call *call)
 	Column *first = columns.items[0];
 	Scalar *key = bind_require_key(call->scope, first->value, call->position, "a sort key");
 	const char *extreme = strstr(call->builtin->name, "min") != NULL ? "min" : "max";
+	const char *title = compiler_format(compiler, "%s_%s", extreme, first->name ? first->name : "");
 
-	if (bind_default_name(call->scope, call->nodes.items[0]) == NULL)
-		first->name = compiler_format(compiler, "%s_", extreme);
+	/* argmin() and argmax() name their columns max_key and max_key_other. */
+	bool is_old = strchr(call->builtin->name, '_') == NULL;
+
+	if (is_old || first->name == NULL)
+		first->name = title;
+	prefix_names(compiler, columns, 1, title, is_old);
 	pick_row(compiler, call->builtin->sql, scalar_typed(compiler, scalar_sortable(compiler, key)),
 			 columns);
 
@@ -76,29 +109,17 @@ expand_extreme_row(const Call *call)
 	return columns;
 }
 
-/* argmin() and argmax() name their columns max_key and max_key_other. */
-static Vec
-expand_old_extreme_row(const Call *call)
-{
-	Compiler *compiler = call->scope.compiler;
-	Vec columns = expand_extreme_row(call);
-	Column *first = columns.items[0];
-
-	if (bind_default_name(call->scope, call->nodes.items[0]) != NULL)
-		first->name =
-			compiler_format(compiler, "%s_%s", call->builtin->name + strlen("arg"), first->name);
-	VEC_EACH (Column, column, columns)
-		if (column != first)
-			column->name = compiler_format(compiler, "%s_%s", first->name, column->name);
-	return columns;
-}
-
 static Vec
 expand_any_row(const Call *call)
 {
 	Compiler *compiler = call->scope.compiler;
 	Vec columns = bind_picked_columns(call, 1);
 	Column *only = columns.items[0];
+	bool is_old = same_text(call->builtin->name, "any");
+
+	if (is_old && columns.count == 1 && only->name == NULL)
+		only->name = "";
+	prefix_names(compiler, columns, 0, "any", is_old);
 
 	/* Among equal keys the first row wins, which makes it the same row for all columns. */
 	if (columns.count > 1)
@@ -108,22 +129,6 @@ expand_any_row(const Call *call)
 		SCALAR_SQL(compiler, only->value->type, "kql.take_any({0})",
 				   scalar_typed(compiler, scalar_null_if_empty(compiler, only->value))),
 		only->value);
-	return columns;
-}
-
-static Vec
-expand_old_any_row(const Call *call)
-{
-	Vec columns = expand_any_row(call);
-	const Node *first = call->nodes.items[0];
-
-	if (call->nodes.count == 1 && first->kind != NODE_STAR)
-	{
-		const char *name = bind_default_name(call->scope, first);
-
-		((Column *) columns.items[0])->name =
-			compiler_format(call->scope.compiler, "any_%s", name != NULL ? name : "");
-	}
 	return columns;
 }
 
@@ -278,9 +283,9 @@ const Builtin aggregate_builtins[] = {
 	{"take_any", TYPE_ANY, .flags = AGGREGATE | RAW_ARGUMENTS, .expand = expand_any_row},
 	ANY_IF("take_anyif", KEEPS_NAME),
 
-	{"argmin", TYPE_ANY, .sql = "kql.arg_min({0}, {1})", AGGREGATE | RAW_ARGUMENTS, .expand = expand_old_extreme_row},
-	{"argmax", TYPE_ANY, .sql = "kql.arg_max({0}, {1})", AGGREGATE | RAW_ARGUMENTS, .expand = expand_old_extreme_row},
-	{"any",    TYPE_ANY, .flags = AGGREGATE | RAW_ARGUMENTS, .expand = expand_old_any_row},
+	{"argmin", TYPE_ANY, .sql = "kql.arg_min({0}, {1})", AGGREGATE | RAW_ARGUMENTS, .expand = expand_extreme_row},
+	{"argmax", TYPE_ANY, .sql = "kql.arg_max({0}, {1})", AGGREGATE | RAW_ARGUMENTS, .expand = expand_extreme_row},
+	{"any",    TYPE_ANY, .flags = AGGREGATE | RAW_ARGUMENTS, .expand = expand_any_row},
 	ANY_IF("anyif", 0),
 
 	COLLECTION("make_list", TYPE_ANY, "list"),

@@ -18,6 +18,20 @@ one_of(Scalar *choice, Vec values)
 	return choice;
 }
 
+/* Beside a value of another type, a dynamic one takes that type. */
+static void
+convert_dynamic_values(const Call *call, Vec values)
+{
+	KqlType type = TYPE_NONE;
+
+	VEC_EACH (Scalar, value, values)
+		if (value->type != TYPE_DYNAMIC && value->type > type)
+			type = value->type;
+	for (int i = 0; i < values.count && type != TYPE_NONE; i++)
+		if (((Scalar *) values.items[i])->type == TYPE_DYNAMIC)
+			values.items[i] = bind_conversion(call->scope, values.items[i], type, call->position);
+}
+
 /* case(condition, value, ..., otherwise), and iff, which has one condition. */
 static Scalar *
 bind_case(const Call *call)
@@ -38,6 +52,7 @@ bind_case(const Call *call)
 			vec_push(compiler, &conditions, bind_predicate(call->scope, call->nodes.items[i]));
 		else
 			vec_push(compiler, &values, bind_scalar(call->scope, call->nodes.items[i]));
+	convert_dynamic_values(call, values);
 	bind_common_type(call->scope, values, call->position);
 
 	for (int i = 0; i < conditions.count; i++)
@@ -81,21 +96,49 @@ bind_not(const Call *call)
 	return scalar_not(call->scope.compiler, call_argument(call, 0));
 }
 
+static Select *
+bind_first_row(Scope scope, const Node *node)
+{
+	Compiler *compiler = scope.compiler;
+	Select *select;
+
+	if (bind_is_tabular(scope, node))
+		select = bind_tabular(scope, node);
+	else
+	{
+		select = select_new(compiler, NULL);
+		vec_push(compiler, &select->columns,
+				 column_new(compiler, "value", bind_scalar(scope, node)));
+	}
+	select_limit(select, 1);
+	return select;
+}
+
 /* The first column of the first row. */
 static Scalar *
 bind_toscalar(const Call *call)
 {
 	Compiler *compiler = call->scope.compiler;
+	Scope scope = scope_with_row(call->scope, NULL);
 
 	if (call->nodes.count != 1)
 		compiler_fail(compiler, KQL_ERROR_TYPE, call->position, "'toscalar' takes one table");
-	if (!bind_is_tabular(scope_with_row(call->scope, NULL), call->nodes.items[0]))
-		return bind_scalar(scope_with_row(call->scope, NULL), call->nodes.items[0]);
 
-	Select *select = bind_tabular(call->scope, call->nodes.items[0]);
+	const Node *node = call->nodes.items[0];
+
+	if (!bind_is_tabular(scope, node))
+	{
+		Scalar *plain = bind_scalar(scope, node);
+
+		if (!plain->is_volatile || plain->reads_row || plain->has_aggregate)
+			return plain;
+	}
+
+	/* Inside mv-apply, `as` can name rows that the WITH clause cannot see. */
+	Select *select = compiler->lateral_depth > 0 ? bind_first_row(scope, node)
+												 : bind_once(scope, node, bind_first_row);
 	Scalar *value = ((Column *) select->columns.items[0])->value;
 
-	select_limit(select, 1);
 	return scalar_stored_like(
 		SCALAR_SQL(compiler, value->type, "({0})", select_as_scalar(compiler, select, value)),
 		value);

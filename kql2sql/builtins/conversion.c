@@ -6,7 +6,15 @@
 static Scalar *
 bind_gettype(const Call *call)
 {
-	return scalar_string(call->scope.compiler, type_name(call_argument(call, 0)->type));
+	Compiler *compiler = call->scope.compiler;
+	Scalar *name = scalar_string(compiler, type_name(call_argument(call, 0)->type));
+
+	/* Of an aggregate it must stay one, or the rows would not be summarized. */
+	if (!call_argument(call, 0)->has_aggregate)
+		return name;
+	return scalar_never_null(SCALAR_SQL(compiler, TYPE_STRING,
+										"CASE WHEN {0} IS NULL THEN {1} ELSE {1} END",
+										call_argument(call, 0), name));
 }
 
 static Scalar *

@@ -84,3 +84,5 @@ Constant *constant_null(Compiler *compiler, KqlType type);
 
 /* The text of a value that is not null, which both PostgreSQL and JSON read. */
 const char *constant_text(Compiler *compiler, const Constant *constant);
+
+#define TIMESPAN_UNITS_HINT "The units of a timespan are d, h, m, s, ms, microsecond and tick."

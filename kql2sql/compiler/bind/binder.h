@@ -71,6 +71,9 @@ Select *bind_tabular(Scope scope, const Node *node);
 Select *bind_stages(Scope scope, Vec stages, Select *input);
 Select *bind_program(Compiler *compiler, Program program);
 
+/* The rows that `bind` gives for the node, which SQL computes once however often it is bound. */
+Select *bind_once(Scope scope, const Node *node, Select *(*bind)(Scope scope, const Node *node));
+
 /* Adds a Select for the table, or for each that a pattern matches. A fuzzy one may be missing. */
 void bind_tables(Scope scope, const Node *node, bool is_fuzzy, Vec *selects);
 

@@ -66,7 +66,10 @@ columns_fail_unknown(Compiler *compiler, Vec columns, const char *name, Position
 
 	VEC_EACH (Column, column, columns)
 		vec_push(compiler, &names, column->name);
-	compiler_suggest(compiler, name, names);
+	if (name[0] >= '0' && name[0] <= '9')
+		compiler_hint(compiler, TIMESPAN_UNITS_HINT);
+	else
+		compiler_suggest(compiler, name, names);
 	compiler_fail(compiler, KQL_ERROR_UNKNOWN_COLUMN, position, "unknown column '%s'", name);
 }
 

@@ -53,6 +53,9 @@ bind_comparable(Scope scope, Scalar **left, Scalar **right, Position position)
 	{
 		if (a->type == TYPE_DATETIME && b->type == TYPE_STRING)
 			compiler_hint(scope.compiler, "Write a time as datetime(2024-05-09 12:00).");
+		else if (a->type == TYPE_STRING || b->type == TYPE_STRING)
+			compiler_hint(scope.compiler,
+						  "Convert one side, with tostring(), tolong() or their kin.");
 		compiler_fail(scope.compiler, KQL_ERROR_TYPE, position, "cannot compare a %s with a %s",
 					  type_name((*left)->type), type_name((*right)->type));
 	}

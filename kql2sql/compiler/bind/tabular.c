@@ -8,7 +8,7 @@
 
 typedef struct Materialized
 {
-	const Node *call;
+	const Node *node;
 	const Let *lets;
 	const Select *rows;
 } Materialized;
@@ -169,23 +169,29 @@ bind_stages(Scope scope, Vec stages, Select *input)
 	return select;
 }
 
-static Select *
-bind_materialize(Scope scope, const Node *call)
+Select *
+bind_once(Scope scope, const Node *node, Select *(*bind)(Scope scope, const Node *node))
 {
 	Compiler *compiler = scope.compiler;
 
-	if (call->operands.count != 1)
-		compiler_fail(compiler, KQL_ERROR_TYPE, call->position, "'materialize' takes one table");
 	compiler_spend(compiler, compiler->materialized.count / 32);
 	VEC_EACH (const Materialized, known, compiler->materialized)
-		if (known->call == call && known->lets == scope.lets)
+		if (known->node == node && known->lets == scope.lets)
 			return select_fork(compiler, known->rows);
 
-	Materialized made = {call, scope.lets,
-						 select_share(compiler, bind_tabular(scope, node_operand(call, 0)))};
+	Materialized made = {node, scope.lets, select_share(compiler, bind(scope, node))};
 
 	vec_push(compiler, &compiler->materialized, arena_copy(compiler->arena, &made, sizeof made));
 	return select_fork(compiler, made.rows);
+}
+
+static Select *
+bind_materialize(Scope scope, const Node *call)
+{
+	if (call->operands.count != 1)
+		compiler_fail(scope.compiler, KQL_ERROR_TYPE, call->position,
+					  "'materialize' takes one table");
+	return bind_once(scope, node_operand(call, 0), bind_tabular);
 }
 
 static Select *

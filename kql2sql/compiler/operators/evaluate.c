@@ -8,8 +8,24 @@
 /* bag_unpack asks for a text for each type of each key. */
 #define MAX_PLUGIN_TEXTS (5 * KQL_MAX_COLUMNS)
 
+typedef struct Plugin
+{
+	const char *name;
+	Select *(*bind)(Scope scope, const Node *call, Vec schema, Select *input);
+	bool starts_with_column;
+} Plugin;
+
+static const Plugin plugins[] = {
+	{"bag_unpack", plugin_bag_unpack, true},
+	{"ipv4_lookup", plugin_ipv4_lookup, false},
+	{"pivot", plugin_pivot, true},
+	{"rolling_percentile", plugin_rolling_percentile, true},
+	{0},
+};
+
 typedef struct Evaluate
 {
+	const Plugin *plugin;
 	const Node *call;
 	Vec schema;
 } Evaluate;
@@ -21,11 +37,16 @@ parse_stage(Parser *parser)
 
 	if (parser->token->kind != TOKEN_WORD || !parser_at_name_before(parser, "("))
 		parser_fail_expected(parser, "a call of a plugin");
-	if (!word_is_listed(parser->token->text, "bag_unpack pivot"))
+	evaluate->plugin = plugins;
+	while (evaluate->plugin->name != NULL &&
+		   !same_text(evaluate->plugin->name, parser->token->text))
+		evaluate->plugin++;
+	if (evaluate->plugin->name == NULL)
 		compiler_refuse(parser->compiler, parser->token->start, "the plugin '%s'",
 						parser->token->text);
 	evaluate->call = parser_primary(parser);
-	if (evaluate->call->operands.count == 0 || node_operand(evaluate->call, 0)->kind != NODE_NAME)
+	if (evaluate->plugin->starts_with_column &&
+		(evaluate->call->operands.count == 0 || node_operand(evaluate->call, 0)->kind != NODE_NAME))
 		compiler_fail(parser->compiler, KQL_ERROR_SYNTAX, evaluate->call->position,
 					  "the first argument of '%s' must be a column", evaluate->call->name);
 	if (parser_accept(parser, ":"))
@@ -38,6 +59,24 @@ parse_stage(Parser *parser)
 		parser_expect(parser, ")");
 	}
 	return evaluate;
+}
+
+void
+plugin_require(Compiler *compiler, const Node *call, bool holds, const char *what)
+{
+	if (!holds)
+		compiler_fail(compiler, KQL_ERROR_TYPE, call->position, "'%s' takes %s", call->name, what);
+}
+
+const Column *
+plugin_column(Compiler *compiler, const Node *call, int argument, const Select *select)
+{
+	const Node *node = node_operand(call, argument);
+
+	if (node->kind != NODE_NAME)
+		compiler_fail(compiler, KQL_ERROR_TYPE, node->position, "expected the name of a column");
+	return select->columns
+		.items[columns_require(compiler, select->columns, node->name, node->position)];
 }
 
 Vec
@@ -80,8 +119,8 @@ bind_stage(Scope scope, const void *syntax, Select *input)
 {
 	const Evaluate *evaluate = syntax;
 
-	return (same_text(evaluate->call->name, "pivot") ? plugin_pivot : plugin_bag_unpack)(
-		scope, evaluate->call, evaluate->schema, select_open_ungrouped(scope.compiler, input));
+	return evaluate->plugin->bind(scope, evaluate->call, evaluate->schema,
+								  select_open_ungrouped(scope.compiler, input));
 }
 
 const TabularOperator evaluate_operator = {"evaluate", parse_stage, bind_stage};

@@ -83,7 +83,16 @@ const Assignment *operator_assignment(Compiler *compiler, const char *name, cons
 
 /* The plugins of `evaluate`. `schema` has Declarations, and NULL for a `*`; it may be empty. */
 Select *plugin_bag_unpack(Scope scope, const Node *call, Vec schema, Select *input);
+Select *plugin_ipv4_lookup(Scope scope, const Node *call, Vec schema, Select *input);
 Select *plugin_pivot(Scope scope, const Node *call, Vec schema, Select *input);
+Select *plugin_rolling_percentile(Scope scope, const Node *call, Vec schema, Select *input);
+
+/* Fails with "the plugin takes WHAT" unless it holds. */
+void plugin_require(Compiler *compiler, const Node *call, bool holds, const char *what);
+
+/* The column of `select` that an argument must name. */
+const Column *plugin_column(Compiler *compiler, const Node *call, int argument,
+							const Select *select);
 
 /* Runs a query now, for the distinct values of a string over an ungrouped fork. Sorted by bytes. */
 Vec plugin_distinct_texts(Compiler *compiler, Select *select, Scalar *text);

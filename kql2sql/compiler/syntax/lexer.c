@@ -71,11 +71,12 @@ skip_blanks(Lexer *lexer)
 			continue;
 		}
 
-		/* Text pasted from a page brings no-break spaces; editors add a byte order mark. */
+		/* Text pasted from a page brings no-break and zero-width spaces; editors add a byte order
+		 * mark. */
 		int size = decode(lexer->at, &character);
 
-		if (character < 0x80 ||
-			(character != 0xFEFF && utf8proc_category(character) != UTF8PROC_CATEGORY_ZS))
+		if (character < 0x80 || (character != 0xFEFF && character != 0x200B &&
+								 utf8proc_category(character) != UTF8PROC_CATEGORY_ZS))
 			return;
 		lexer->at += size;
 	}
@@ -209,8 +210,9 @@ digits_end(const char *at)
 	return at;
 }
 
-static const Constant *
-lex_number(Lexer *lexer)
+/* A word that starts with digits and is no number, such as 5xx, is a name. */
+static void
+lex_number(Lexer *lexer, Token *token)
 {
 	const char *start = lexer->at;
 	const char *at = digits_end(start);
@@ -230,9 +232,16 @@ lex_number(Lexer *lexer)
 	if (lexer->at != at && !(at == start + 1 && (*at | 0x20) == 'x'))
 		type = TYPE_TIMESPAN;
 
-	return literal_from_text(lexer->compiler, type,
-							 compiler_string(lexer->compiler, span_of(start, lexer->at - start)),
-							 position_of(lexer, start));
+	const char *text = compiler_string(lexer->compiler, span_of(start, lexer->at - start));
+
+	if (lexer->at != at && lexer->at == word_end(start) && strncmp(text, "0x", 2) != 0 &&
+		!literal_is_valid(lexer->compiler, type, text))
+	{
+		token->kind = TOKEN_WORD;
+		token->text = text;
+	}
+	else
+		token->literal = literal_from_text(lexer->compiler, type, text, token->start);
 }
 
 /* datetime(2024-05-09) and its kin hold text that is not made of tokens. */
@@ -333,7 +342,7 @@ lex_query(Compiler *compiler)
 		else if (starts_string(at))
 			token.literal = lex_string(&lexer, &scratch);
 		else if (is_digit(*at))
-			token.literal = lex_number(&lexer);
+			lex_number(&lexer, &token);
 		else if (word_character_size(at) > 0 ||
 				 ((*at == '!' || *at == '$') && is_word_start(at[1])))
 			lex_word(&lexer, &token);

@@ -3,18 +3,24 @@
 #include <stdio.h>
 
 #include "core/number/convert.h"
+#include "core/number/guid.h"
 #include "core/time/datetime.h"
 #include "core/time/timespan.h"
 
+/* Spells it as tostring() does. */
 static bool
-is_guid(const char *text)
+read_guid(Compiler *compiler, ByteSpan text, const char **spelled)
 {
-	static const char shape[] = "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx";
+	ByteBuffer digits = compiler_buffer(compiler);
+	uint8_t guid[GUID_SIZE];
 
-	for (const char *at = shape; *at != '\0'; at++, text++)
-		if (*text == '\0' || (*at == '-' ? *text != '-' : !strchr("0123456789abcdefABCDEF", *text)))
-			return false;
-	return *text == '\0';
+	if (!guid_parse(text, guid))
+		return false;
+	for (int i = 0; i < GUID_SIZE; i++)
+		buffer_put(&digits, compiler_format(compiler, "%s%02x",
+											guid_has_hyphen_before(i) ? "-" : "", guid[i]));
+	*spelled = compiler_buffer_string(&digits);
+	return true;
 }
 
 /* Also takes 2025, 2025-06 and `2025, 6, 14`, which todatetime() does not. */
@@ -68,9 +74,14 @@ read_value(Compiler *compiler, const char *text, Constant *constant)
 		case TYPE_TIMESPAN:
 			return read_timespan(compiler, text, &constant->integer);
 		default:
-			constant->text = text;
-			return is_guid(text);
+			return read_guid(compiler, span, &constant->text);
 	}
+}
+
+bool
+literal_is_valid(Compiler *compiler, KqlType type, const char *text)
+{
+	return read_value(compiler, text, &(Constant){.type = type});
 }
 
 const Constant *
@@ -84,7 +95,7 @@ literal_from_text(Compiler *compiler, KqlType type, const char *text, Position p
 	if (read_value(compiler, text, constant))
 		return constant;
 	if (type == TYPE_TIMESPAN)
-		compiler_hint(compiler, "The units are d, h, m, s, ms, microsecond and tick.");
+		compiler_hint(compiler, TIMESPAN_UNITS_HINT);
 	compiler_fail(compiler, KQL_ERROR_SYNTAX, position, "'%s' is not a valid %s", text,
 				  type_name(type));
 }

@@ -14,3 +14,5 @@ const Constant *literal_accept(Parser *parser);
 
 /* Reads what stands in the parentheses of dynamic(...). */
 const Constant *literal_dynamic(Parser *parser);
+
+bool literal_is_valid(Compiler *compiler, KqlType type, const char *text);

@@ -34,6 +34,7 @@ Vec
 parser_parameters(Parser *parser, bool allows_tables)
 {
 	Vec parameters = {0};
+	bool has_scalar = false;
 
 	parser_expect(parser, "(");
 	while (!parser_accept(parser, ")"))
@@ -46,9 +47,15 @@ parser_parameters(Parser *parser, bool allows_tables)
 		parameter->name = parser_name(parser);
 		parser_expect(parser, ":");
 		if (allows_tables && parser_accept(parser, "("))
+		{
+			if (has_scalar)
+				compiler_fail(parser->compiler, KQL_ERROR_SYNTAX, parameter->position,
+							  "the parameters that are tables must come first");
 			parameter->columns = read_required_columns(parser);
+		}
 		else
 		{
+			has_scalar = true;
 			parameter->type = parser_type(parser);
 			if (parser_accept(parser, "="))
 				parameter->default_value = parser_expression(parser);

@@ -11,6 +11,7 @@
 #include "am/load/column_input.h"
 #include "am/load/target.h"
 #include "core/base/hash.h"
+#include "core/format/json_string.h"
 #include "core/time/datetime.h"
 #include "ingest/json.h"
 #include "ingest/plain_values.h"
@@ -298,17 +299,9 @@ read_declared_value(ValueReader *reader, ColumnInput *input, ByteSpan text)
 static void
 append_json_string(ByteBuffer *json, ByteSpan text)
 {
-	*bytes_extend(json, 1) = '"';
-	for (const uint8 *at = text.data; at < text.data + text.size; at++)
-	{
-		char *out = (char *) bytes_reserve(json, sizeof("\\u0000"));
+	size_t size = json_string_size(text);
 
-		if (*at < ' ' || *at == '"' || *at == '\\')
-			json->size += sprintf(out, "\\u%04x", *at);
-		else
-			json->data[json->size++] = *at;
-	}
-	*bytes_extend(json, 1) = '"';
+	json_string_write(text, size, bytes_extend(json, size));
 }
 
 static bool

@@ -8,6 +8,12 @@
 #define GUID_SIZE 16
 
 static inline bool
+guid_has_hyphen_before(int byte)
+{
+	return byte == 4 || byte == 6 || byte == 8 || byte == 10;
+}
+
+static inline bool
 guid_parse(ByteSpan text, uint8_t guid[GUID_SIZE])
 {
 	Scanner scanner = scanner_of_trimmed(text);
@@ -16,7 +22,7 @@ guid_parse(ByteSpan text, uint8_t guid[GUID_SIZE])
 
 	for (int i = 0; i < GUID_SIZE; i++)
 	{
-		if (i == 4 || i == 6 || i == 8 || i == 10)
+		if (guid_has_hyphen_before(i))
 			hyphens += scan_byte(&scanner, '-');
 
 		ByteSpan rest = scan_rest(&scanner);

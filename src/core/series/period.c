@@ -86,7 +86,7 @@ peak_height(Series covariances, size_t lag)
 size_t
 series_detect_period(Series series, double least_score, Arena *arena)
 {
-	if (series.count <= 2 * MIN_PERIOD)
+	if (series.count / 2 < MIN_PERIOD)
 		return 0;
 
 	Series rest = series_of_zeros(series.count, arena);
@@ -99,7 +99,7 @@ series_detect_period(Series series, double least_score, Arena *arena)
 	Series covariances = autocovariances(rest, arena);
 	double best = 0;
 
-	for (size_t lag = MIN_PERIOD; 2 * lag < series.count; lag++)
+	for (size_t lag = MIN_PERIOD; 2 * lag <= series.count; lag++)
 		best = fmax(best, peak_height(covariances, lag));
 	if (best == 0 || covariances.values[0] <=
 						 NEGLIGIBLE_SHARE * (line.variance + line.interception * line.interception))
@@ -108,7 +108,7 @@ series_detect_period(Series series, double least_score, Arena *arena)
 	/* A mean of few products can exceed the variance. */
 	double wanted = fmax(least_score, NEARLY_BEST * fmin(best, 1));
 
-	for (size_t lag = MIN_PERIOD; 2 * lag < series.count; lag++)
+	for (size_t lag = MIN_PERIOD; 2 * lag <= series.count; lag++)
 		if (peak_height(covariances, lag) >= wanted)
 			return lag;
 	return 0;

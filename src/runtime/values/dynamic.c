@@ -4,7 +4,9 @@
 #include "mb/pg_wchar.h"
 #include "miscadmin.h"
 #include "utils/builtins.h"
+#include "utils/memutils.h"
 
+#include "core/format/json_string.h"
 #include "core/number/convert.h"
 #include "runtime/values/decimal.h"
 #include "runtime/values/dynamic.h"
@@ -35,26 +37,12 @@ dynamic_scalar(Datum document)
 static void
 append_json_string(StringInfo out, ByteSpan string)
 {
-	static const char short_escapes[] = {['\b'] = 'b', ['\t'] = 't', ['\n'] = 'n', ['\f'] = 'f',
-										 ['\r'] = 'r', ['"'] = '"',  ['\\'] = '\\'};
-	size_t start = 0;
+	size_t size = json_string_size(string);
 
-	appendStringInfoCharMacro(out, '"');
-	for (size_t at = 0; at < string.size; at++)
-	{
-		uint8 byte = string.data[at];
-
-		if (byte >= ' ' && byte != '"' && byte != '\\')
-			continue;
-		appendBinaryStringInfo(out, (const char *) string.data + start, (int) (at - start));
-		start = at + 1;
-		if (short_escapes[byte] != 0)
-			appendBinaryStringInfo(out, (char[]){'\\', short_escapes[byte]}, 2);
-		else
-			appendStringInfo(out, "\\u%04x", byte);
-	}
-	appendBinaryStringInfo(out, (const char *) string.data + start, (int) (string.size - start));
-	appendStringInfoCharMacro(out, '"');
+	enlargeStringInfo(out, (int) Min(size, MaxAllocSize));
+	json_string_write(string, size, (uint8 *) out->data + out->len);
+	out->len += (int) size;
+	out->data[out->len] = '\0';
 }
 
 static void
