@@ -9,6 +9,11 @@ INSERT INTO ours.queries (query) VALUES
     ($$SELECT count(*), max(id), sum(latency) FROM logs WHERE id < 0$$),
     ($$SELECT level, host, count(latency), sum(id), avg(id), sum(id::bigint * 20000000000000), avg(latency),
               min(latency), max(tick), min(message) FROM logs GROUP BY 1, 2$$),
+    ($$SELECT host, min(latency), avg(latency), max(latency), count(latency), count(*), sum(id), max(id),
+              kql.sum(latency), kql.min(latency) FILTER (WHERE level = 'Error') FROM logs GROUP BY 1$$),
+    ($$SELECT sum(latency), min(latency), avg(id), min(at) FROM logs WHERE latency > 17.3$$),
+    ($$SELECT sum(id), min(id), max(at) FROM logs WHERE id % 1000 = 0 GROUP BY level$$),
+    ($$SELECT sum(id), sum(id % 7), max(latency) FILTER (WHERE latency < 99) FROM logs GROUP BY host$$),
     ($$SELECT upper(level), sum((properties ->> 'size')::int), avg((properties ->> 'size')::numeric)
        FROM logs GROUP BY 1 HAVING count(*) > 100$$),
     ($$SELECT count(*) FILTER (WHERE level = 'Error' OR latency > 250), count(DISTINCT host),

@@ -232,6 +232,24 @@ check_ranges(void)
 }
 
 static void
+check_offsets(void)
+{
+	RowList rows = {.count = check.table.row_count};
+	uint32_t bits = 1 + below(31);
+	bool has_offsets;
+
+	require(stripe_has_offsets(check.reader, check.column, bits, &has_offsets));
+	if (!has_offsets)
+		return;
+	require(stripe_read_offsets(check.reader, check.column, rows, check.codes));
+	require(
+		stripe_offset_values(check.reader, check.column, check.codes, rows.count, check.values));
+	for (uint32_t row = 0; row < rows.count; row++)
+		require(check.codes[row] >> bits == 0 &&
+				(check.fields[row].is_null || check.values[row] == (Cell) check.fields[row].word));
+}
+
+static void
 check_bloom(void)
 {
 	for (uint32_t row = 0; row < check.table.row_count; row += 1 + check.table.row_count / 3000)
@@ -331,7 +349,10 @@ check_column(CountingSource *counter, int searches)
 		check_codes();
 	}
 	if (value_kind_is_word(check.info->kind))
+	{
 		check_ranges();
+		check_offsets();
+	}
 	else
 		check_bloom();
 	for (int round = 0; check.info->kind == VALUE_TEXT &&

@@ -28,6 +28,7 @@ typedef struct Chunk
 	Part stored_summaries;
 	BlockSummary *summaries;
 	Sequence values;
+	uint32_t *entry_offsets; /* of a dictionary of words, once needed */
 	ShapeReader *shapes;
 	PathTree tree; /* read when the stripe is opened */
 

@@ -103,6 +103,37 @@ keep_words_in_range(StripeReader *reader, Chunk *chunk, ValueKind kind, KeyRange
 	return true;
 }
 
+/* Compares the packed numbers as they are. `offsets` is not empty. */
+static bool
+keep_offsets_in_range(StripeReader *reader, WordStream *stream, KeyRange offsets, uint32_t block,
+					  RowSet *rows)
+{
+	uint32_t row_count = rows_in_block(reader->row_count, block);
+	size_t from = packed_size(block * BLOCK_ROWS, stream->width);
+	uint64_t matches[WORDS_PER_BLOCK];
+
+	if (rowset_block_is_empty(rows, block))
+		return true;
+	if (!part_need(&stream->packed, &reader->in, from,
+				   from + packed_size(row_count, stream->width)))
+		return false;
+	select_packed_range(stream->packed.data + from, stream->width, offsets, (row_count + 63) / 64,
+						matches);
+	for (size_t i = 0; i < (row_count + 63) / 64; i++)
+		rows->words[block * WORDS_PER_BLOCK + i] &= matches[i];
+	return true;
+}
+
+/* An empty range unless that kernel serves, and some offset is in the range of keys. */
+static KeyRange
+packed_offsets_in(const ColumnInfo *info, const WordStream *stream, KeyRange keys)
+{
+	if (info->encoding != ENCODING_WORDS || stream->layout != WORDS_FLAT || stream->width == 0 ||
+		stream->width > PACKED_MAX_CODE_WIDTH || !word_stream_is_linear(stream, info->kind))
+		return (KeyRange){0, -1};
+	return word_stream_offsets_in(stream, keys, (1U << stream->width) - 1);
+}
+
 bool
 stripe_keep_range(StripeReader *reader, uint32_t column, KeyRange range, RowSet *rows)
 {
@@ -122,6 +153,10 @@ stripe_keep_range(StripeReader *reader, uint32_t column, KeyRange range, RowSet 
 
 	if (chunk == NULL || !stripe_block_summaries(reader, column, &blocks))
 		return false;
+
+	WordStream *words = &chunk->values.words;
+	KeyRange offsets = packed_offsets_in(info, words, range);
+
 	for (uint32_t block = 0; block < block_count_of(reader->row_count); block++)
 	{
 		if (!ranges_overlap(range, blocks[block].range))
@@ -130,7 +165,9 @@ stripe_keep_range(StripeReader *reader, uint32_t column, KeyRange range, RowSet 
 			continue;
 		else if (info->encoding == ENCODING_DICTIONARY)
 			needs_entries = true;
-		else if (!keep_words_in_range(reader, chunk, info->kind, range, block, rows))
+		else if (!(offsets.min <= offsets.max
+					   ? keep_offsets_in_range(reader, words, offsets, block, rows)
+					   : keep_words_in_range(reader, chunk, info->kind, range, block, rows)))
 			return false;
 	}
 	return needs_entries ? keep_entries_in_range(reader, chunk, info->kind, range, rows)

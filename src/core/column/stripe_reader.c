@@ -298,6 +298,7 @@ chunk_open(StripeReader *reader, uint32_t column)
 	chunk->summaries = NULL;
 	chunk->null_stream = NULL;
 	chunk->blobs = NULL;
+	chunk->entry_offsets = NULL;
 	if (value_kind_is_word(info->kind))
 	{
 		part_open(&chunk->stored_summaries, in, &chunk->rest);

@@ -133,3 +133,18 @@ bool stripe_read_entries(StripeReader *reader, uint32_t column, RowList codes, A
 
 /* For ENCODING_DICTIONARY: how many rows have each of the entry_count codes. */
 bool stripe_read_counts(StripeReader *reader, uint32_t column, uint32_t *counts);
+
+/*
+ * Offsets. Integers, and reals that are short decimals, are stored as steps from the least of them.
+ * Sums and comparisons are quicker on those than on the values.
+ */
+
+/* For word kinds: *has_them is whether the column has offsets, all below 2^bits; at most 31. */
+bool stripe_has_offsets(StripeReader *reader, uint32_t column, uint32_t bits, bool *has_them);
+
+/* A null has the offset of some value. */
+bool stripe_read_offsets(StripeReader *reader, uint32_t column, RowList rows, uint32_t *offsets);
+
+/* The values of any offsets up to the largest, whether or not a row has them. */
+bool stripe_offset_values(StripeReader *reader, uint32_t column, const uint32_t *offsets,
+						  uint32_t count, Cell *values);

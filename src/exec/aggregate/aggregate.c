@@ -83,6 +83,29 @@ ask_for_winners_first(ScanNode *scan, List *calls)
 						  input_kind_of(chooser) == INPUT_BY_GREATEST_WORD);
 }
 
+/* The input's columns that only count, sum, avg, min and max take, and take as they are. */
+static Bitmapset *
+measured_inputs(List *keys, List *calls)
+{
+	Bitmapset *measured = NULL;
+	Bitmapset *exact = expr_columns((Node *) keys);
+	ListCell *cell;
+
+	foreach (cell, calls)
+	{
+		Aggref *call = lfirst(cell);
+		Bitmapset *columns = expr_columns((Node *) call->args);
+
+		exact = bms_add_members(exact, expr_columns((Node *) call->aggfilter));
+		if (columns != NULL && call->aggkind == AGGKIND_NORMAL && call->aggdistinct == NIL &&
+			kernel_for(call) != NULL && IsA(linitial_node(TargetEntry, call->args)->expr, Var))
+			measured = bms_add_members(measured, columns);
+		else
+			exact = bms_add_members(exact, columns);
+	}
+	return bms_del_members(measured, exact);
+}
+
 static void
 begin_aggregate(CustomScanState *state, EState *estate, int eflags)
 {
@@ -118,8 +141,14 @@ begin_aggregate(CustomScanState *state, EState *estate, int eflags)
 	for (int i = 0; takes_weights && i < node->source_count; i++)
 		source_welcome_weights(&node->sources[i]);
 	for (int i = 0; i < node->source_count; i++)
-		if (source_scan(&node->sources[i]) != NULL)
-			ask_for_winners_first(source_scan(&node->sources[i]), calls);
+	{
+		ScanNode *scan = source_scan(&node->sources[i]);
+
+		if (scan == NULL)
+			continue;
+		ask_for_winners_first(scan, calls);
+		scan_welcome_stand_ins(scan, measured_inputs(keys, calls));
+	}
 	if (aggregate->key_count > 1 && !has_distinct)
 		aggregate->early =
 			early_finish_create(node->sources, node->source_count, keys, aggregate->grouper);

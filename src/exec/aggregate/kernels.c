@@ -321,10 +321,17 @@ merge_extreme(AggregateFunction *function, void *state, NullableDatum exported)
 
 DEFINE_EXTREME(word_min, offered < held);
 DEFINE_EXTREME(word_max, offered > held);
-DEFINE_EXTREME(real_least, real_order_key(offered) <= real_order_key(held));
-DEFINE_EXTREME(real_greatest, real_order_key(offered) >= real_order_key(held));
-DEFINE_EXTREME(real_min_or_nan,
-			   Float8GetDatum(real_min(DatumGetFloat8(held), DatumGetFloat8(offered))) == value);
+
+/* Nearly every real loses outright, which is quicker to see than how NaN and the zeros rank. */
+#define IS_NOT_BELOW(a, b) unlikely(!(DatumGetFloat8(a) < DatumGetFloat8(b)))
+
+DEFINE_EXTREME(real_least,
+			   IS_NOT_BELOW(held, offered) && real_order_key(offered) <= real_order_key(held));
+DEFINE_EXTREME(real_greatest,
+			   IS_NOT_BELOW(offered, held) && real_order_key(offered) >= real_order_key(held));
+DEFINE_EXTREME(real_min_or_nan, IS_NOT_BELOW(held, offered) &&
+									Float8GetDatum(real_min(DatumGetFloat8(held),
+															DatumGetFloat8(offered))) == value);
 
 static const AggregateMethods count_rows = {sizeof(int64), update_count_rows, NULL, NULL,
 											merge_count};

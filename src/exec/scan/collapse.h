@@ -3,6 +3,7 @@
  *
  * When all the columns that a query uses have small dictionaries, counting the combinations is the
  * only work done per row; filters, expressions, joins and aggregates then see a few hundred rows.
+ * The columns that are measures need no dictionary: see measures.h.
  */
 #pragma once
 
@@ -10,7 +11,7 @@
 
 typedef struct Collapse Collapse;
 
-Collapse *collapse_create(const Bitmapset *used_columns);
+Collapse *collapse_create(const Bitmapset *used_columns, const Bitmapset *measures);
 
 /* False when this part does not collapse. */
 bool collapse_part(Collapse *collapse, ScanColumns *columns, const RowSet *rows);

@@ -63,15 +63,22 @@ begin_scan(CustomScanState *state, EState *estate, int eflags)
 	}
 }
 
-static Bitmapset *
-columns_in_batches(const BatchNode *node)
+static Collapse *
+create_collapse(const ScanNode *scan)
 {
-	Bitmapset *columns = columns_of_all(node->outputs, node->output_count);
+	const BatchNode *node = &scan->node;
+	Bitmapset *measured = NULL;
+	Bitmapset *exact = NULL;
 	ListCell *cell;
 
+	for (int i = 0; i < node->output_count; i++)
+		if (bms_is_member(i, scan->measured_outputs) && IsA(node->outputs[i]->source, Var))
+			measured = bms_add_members(measured, node->outputs[i]->columns);
+		else
+			exact = bms_add_members(exact, node->outputs[i]->columns);
 	foreach (cell, node->quals)
-		columns = bms_add_members(columns, ((VectorExpr *) lfirst(cell))->columns);
-	return columns;
+		exact = bms_add_members(exact, ((VectorExpr *) lfirst(cell))->columns);
+	return collapse_create(bms_union(measured, exact), bms_difference(measured, exact));
 }
 
 static void
@@ -91,7 +98,7 @@ start_scan(BatchNode *node)
 		if (scan->top_column >= 0)
 			scan->part_rows = palloc(sizeof(RowSet));
 		if (node->weights_welcome)
-			scan->collapse = collapse_create(columns_in_batches(node));
+			scan->collapse = create_collapse(scan);
 	}
 	pgstat_count_heap_scan(node->custom.ss.ss_currentRelation);
 	filter_start(scan->filter);
@@ -287,6 +294,12 @@ scan_prefer_order(ScanNode *scan, Expr *key, bool descending)
 	Node *restated = over_child_targets(&scan->node.custom.ss.ps, (Node *) key);
 
 	visit_in_order_of(scan, with_path_columns(scan->node.scope->paths, restated), descending);
+}
+
+void
+scan_welcome_stand_ins(ScanNode *scan, Bitmapset *outputs)
+{
+	scan->measured_outputs = outputs;
 }
 
 void

@@ -19,6 +19,9 @@ VectorExpr *scan_restate(ScanNode *scan, Expr *expr);
 /* Asks for the stripes and blocks in the order of an expression over the scan's outputs. */
 void scan_prefer_order(ScanNode *scan, Expr *key, bool descending);
 
+/* Says that of these outputs, only each group's count, sum, least and greatest value matter. */
+void scan_welcome_stand_ins(ScanNode *scan, Bitmapset *outputs);
+
 /* See filter_add_hint. */
 void scan_add_hint(ScanNode *scan, VectorExpr *hint);
 

@@ -35,6 +35,7 @@ struct ScanNode
 	List *derived;
 	ScanColumns *columns;
 	Collapse *collapse; /* NULL unless the parent takes weights */
+	Bitmapset *measured_outputs;
 
 	/* For a top-N or an arg_max by a word column: the most promising rows come first. */
 	int top_column;

@@ -152,6 +152,9 @@ use_column(Exercise *exercise, uint32_t column)
 
 		ok &= stripe_block_summaries(reader, column, &blocks);
 		ok &= stripe_keep_range(reader, column, range, all_rows(exercise));
+		ok &= stripe_has_offsets(reader, column, 29, &maybe);
+		ok &= stripe_read_offsets(reader, column, (RowList){NULL, row_count - count, count},
+								  exercise->scattered);
 	}
 	return ok;
 }

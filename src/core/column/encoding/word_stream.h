@@ -88,3 +88,19 @@ typedef struct WordStream
 
 void word_stream_open(WordStream *stream, StripeInput *in, Descriptor *descriptor, uint32_t count);
 bool word_stream_read(WordStream *stream, StripeInput *in, RowList rows, uint64_t *words);
+
+/* Whether the values rise with their offsets, and in equal steps. */
+static inline bool
+word_stream_is_linear(const WordStream *stream, ValueKind kind)
+{
+	return kind != VALUE_REAL || stream->scale > 0;
+}
+
+/* For a linear stream: those of the offsets up to `largest` whose order keys are in a range. */
+KeyRange word_stream_offsets_in(const WordStream *stream, KeyRange keys, uint32_t largest);
+
+/* For offsets that fit. */
+bool word_stream_read_offsets(WordStream *stream, StripeInput *in, RowList rows, uint32_t *offsets);
+
+void word_stream_offset_words(const WordStream *stream, const uint32_t *offsets, uint32_t count,
+							  uint64_t *words);

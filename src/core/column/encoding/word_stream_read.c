@@ -1,6 +1,7 @@
 #include "core/column/encoding/word_stream.h"
 
 #include "core/column/encoding/slices.h"
+#include "core/column/kernels/avx2.h"
 
 void
 word_stream_open(WordStream *stream, StripeInput *in, Descriptor *descriptor, uint32_t count)
@@ -161,16 +162,129 @@ read_planes(WordStream *stream, StripeInput *in, RowList rows, uint64_t *words)
 	return true;
 }
 
+/* Reals come out scaled. */
+static bool
+read_integers(WordStream *stream, StripeInput *in, RowList rows, uint64_t *words)
+{
+	return stream->layout == WORDS_FLAT     ? read_flat(stream, in, rows, words)
+		   : stream->layout == WORDS_FRAMES ? read_frames(stream, in, rows, words)
+											: read_planes(stream, in, rows, words);
+}
+
+#ifdef HAVE_AVX2_KERNELS
+/* Returns how many it has done: it stops at a word that is not within 2^51 of 0. */
+AVX2_KERNEL static uint32_t
+unscale_avx2(uint64_t *words, uint32_t count, uint32_t places)
+{
+	/* AVX2 converts no 64-bit integer, but one added to the bits of this real adds to its value. */
+	const __m256d pivot = _mm256_set1_pd(0x1.8p52);
+	const __m256i exponent = _mm256_set1_epi64x(-(1LL << 52));
+	const __m256d divisor = _mm256_set1_pd(word_scales[places]);
+	uint32_t done = 0;
+
+	for (; done + 4 <= count; done += 4)
+	{
+		__m256i moved = _mm256_add_epi64(load_256(words + done), (__m256i) pivot);
+
+		if (!_mm256_testz_si256(moved ^ (__m256i) pivot, exponent))
+			break;
+		store_256(words + done, (__m256i) (((__m256d) moved - pivot) / divisor));
+	}
+	return done;
+}
+#endif
+
+static void
+unscale(const WordStream *stream, uint64_t *words, uint32_t count)
+{
+	uint32_t done = 0;
+
+	if (stream->scale == 0)
+		return;
+#ifdef HAVE_AVX2_KERNELS
+	if (cpu_use_avx2)
+		done = unscale_avx2(words, count, stream->scale - 1);
+#endif
+	for (; done < count; done++)
+		words[done] = real_from_scaled((int64_t) words[done], stream->scale - 1);
+}
+
 bool
 word_stream_read(WordStream *stream, StripeInput *in, RowList rows, uint64_t *words)
 {
-	if (rows.count == 0)
-		return true;
-	if (!(stream->layout == WORDS_FLAT     ? read_flat(stream, in, rows, words)
-		  : stream->layout == WORDS_FRAMES ? read_frames(stream, in, rows, words)
-										   : read_planes(stream, in, rows, words)))
+	if (rows.count > 0 && !read_integers(stream, in, rows, words))
 		return false;
-	for (uint32_t i = 0, scale = stream->scale; i < rows.count && scale > 0; i++)
-		words[i] = real_from_scaled((int64_t) words[i], scale - 1);
+	unscale(stream, words, rows.count);
 	return true;
+}
+
+/* How many offsets, of those below `end`, have an order key below `key`. */
+static int64_t
+count_offsets_below(const WordStream *stream, __int128 key, int64_t end)
+{
+	int64_t low = 0;
+
+	while (low < end)
+	{
+		int64_t middle = (low + end) / 2;
+		__int128 word = (int64_t) stream->base + (__int128) stream->factor * middle;
+
+		if (stream->scale > 0 && word <= INT64_MAX)
+			word = real_order_key(real_from_scaled((int64_t) word, stream->scale - 1));
+		if (word < key)
+			low = middle + 1;
+		else
+			end = middle;
+	}
+	return low;
+}
+
+KeyRange
+word_stream_offsets_in(const WordStream *stream, KeyRange keys, uint32_t largest)
+{
+	int64_t end = count_offsets_below(stream, (__int128) keys.max + 1, (int64_t) largest + 1);
+
+	return (KeyRange){count_offsets_below(stream, keys.min, end), end - 1};
+}
+
+bool
+word_stream_read_offsets(WordStream *stream, StripeInput *in, RowList rows, uint32_t *offsets)
+{
+	if (rows.count > 0 && stream->layout == WORDS_FLAT && stream->width <= PACKED_MAX_CODE_WIDTH)
+	{
+		if (!part_need_packed(&stream->packed, in, stream->width, rows))
+			return false;
+		unpack_codes(stream->packed.data, stream->width, rows, offsets);
+		return true;
+	}
+
+	uint64_t words[SLICE_ROWS];
+	uint64_t base = stream->base;
+
+	/* A division without a rest is a shift, and a multiplication by the odd part's inverse. */
+	uint32_t shift = __builtin_ctzll(stream->factor | 1ULL << 63);
+	uint32_t odd = (uint32_t) (stream->factor >> shift);
+	uint32_t inverse = odd;
+
+	for (int good_bits = 3; good_bits < 32; good_bits *= 2)
+		inverse *= 2 - odd * inverse;
+	for (uint32_t done = 0; done < rows.count; done += SLICE_ROWS)
+	{
+		RowList slice = rowlist_slice(rows, done);
+
+		if (!read_integers(stream, in, slice, words))
+			return false;
+		for (size_t i = 0; i < slice.count; i++)
+			offsets[done + i] = (uint32_t) ((words[i] - base) >> shift) * inverse;
+	}
+	return true;
+}
+
+void
+word_stream_offset_words(const WordStream *stream, const uint32_t *offsets, uint32_t count,
+						 uint64_t *words)
+{
+	for (uint32_t i = 0; i < count; i++)
+		words[i] = stream->base + stream->factor * offsets[i];
+	unscale(stream, words, count);
 }

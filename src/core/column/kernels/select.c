@@ -28,10 +28,23 @@ find_few_odd(CodeTable *table, uint32_t code_count, uint32_t width, bool odd_one
 	return true;
 }
 
+static KeyRange
+find_span(const uint8_t *passes, uint32_t code_count)
+{
+	const uint8_t *end = passes + code_count;
+	const uint8_t *first = memchr(passes, 1, code_count);
+	const uint8_t *after = first != NULL ? memchr(first, 0, end - first) : NULL;
+
+	if (first == NULL || (after != NULL && memchr(after, 1, end - after) != NULL))
+		return (KeyRange){0, -1};
+	return (KeyRange){first - passes, (after != NULL ? after : end) - passes - 1};
+}
+
 void
 code_table_init(CodeTable *table, const uint8_t *passes, uint32_t code_count, uint32_t width)
 {
 	table->passes = passes;
+	table->span = width > 8 ? find_span(passes, code_count) : (KeyRange){0, -1};
 	table->has_few_odd = width > 8 && (find_few_odd(table, code_count, width, false) ||
 									   find_few_odd(table, code_count, width, true));
 	for (size_t i = 0; i < sizeof(table->bits); i++)
@@ -169,6 +182,79 @@ select_few_wide_avx2(const uint8_t *packed, uint32_t width, const CodeTable *tab
 	}
 }
 
+/* Where every number lies within two bytes, sixteen fit a vector. */
+AVX2_KERNEL static void
+select_short_range_avx2(const uint8_t *packed, uint32_t width, KeyRange range, uint32_t word_count,
+						uint64_t *matches)
+{
+	__m256i bits = _mm256_mullo_epi16(load_table((uint16_t[]){0, 1, 2, 3, 4, 5, 6, 7}),
+									  _mm256_set1_epi16((short) width));
+	__m256i shuffle =
+		_mm256_add_epi16(_mm256_mullo_epi16(_mm256_srli_epi16(bits, 3), _mm256_set1_epi16(0x0101)),
+						 _mm256_set1_epi16(0x0100));
+	uint16_t raise[8];
+
+	/* A multiplication moves each number to the top of its lane, where what is below cannot tell.
+	 */
+	for (uint32_t i = 0; i < 8; i++)
+		raise[i] = 1 << (16 - width - i * width % 8);
+
+	__m256i factors = load_table(raise);
+	__m256i origin = _mm256_set1_epi16((short) (range.min << (16 - width) ^ 0x8000));
+	__m256i limit =
+		_mm256_set1_epi16((short) ((((range.max - range.min + 1) << (16 - width)) - 1) ^ 0x8000));
+
+	for (size_t i = 0; i < 2 * word_count; i++, packed += 4 * width)
+	{
+		__m256i outside[2];
+
+#pragma GCC unroll 2
+		for (size_t half = 0; half < 2; half++)
+		{
+			__m256i bytes = _mm256_loadu2_m128i((const __m128i *) (packed + (half + 2) * width),
+												(const __m128i *) (packed + half * width));
+			__m256i raised = _mm256_mullo_epi16(_mm256_shuffle_epi8(bytes, shuffle), factors);
+
+			outside[half] = _mm256_cmpgt_epi16(_mm256_sub_epi16(raised, origin), limit);
+		}
+
+		uint32_t inside = ~_mm256_movemask_epi8(_mm256_packs_epi16(outside[0], outside[1]));
+
+		memcpy((uint8_t *) matches + 4 * i, &inside, 4);
+	}
+}
+
+AVX2_KERNEL static void
+select_packed_range_avx2(const uint8_t *packed, uint32_t width, KeyRange range, uint32_t word_count,
+						 uint64_t *matches)
+{
+	if (width <= 10 || width == 12 || width == 16)
+	{
+		select_short_range_avx2(packed, width, range, word_count, matches);
+		return;
+	}
+
+	Unpacker unpacker = unpacker_at(packed, width, 0);
+	__m256i origin = _mm256_set1_epi32((int32_t) range.min ^ INT32_MIN);
+	__m256i limit = _mm256_set1_epi32((int32_t) (range.max - range.min) ^ INT32_MIN);
+
+	for (size_t i = 0; i < 2 * word_count; i++)
+	{
+		__m256i outside[4];
+
+#pragma GCC unroll 4
+		for (int k = 0; k < 4; k++)
+			outside[k] =
+				_mm256_cmpgt_epi32(_mm256_sub_epi32(unpacker_next(&unpacker), origin), limit);
+
+		uint32_t inside = ~_mm256_movemask_epi8(
+			in_row_order(_mm256_packs_epi16(_mm256_packs_epi32(outside[0], outside[1]),
+											_mm256_packs_epi32(outside[2], outside[3]))));
+
+		memcpy((uint8_t *) matches + 4 * i, &inside, 4);
+	}
+}
+
 AVX2_KERNEL static void
 select_codes_avx2(const uint8_t *packed, uint32_t width, const CodeTable *table,
 				  uint32_t word_count, uint64_t *matches)
@@ -181,6 +267,8 @@ select_codes_avx2(const uint8_t *packed, uint32_t width, const CodeTable *table,
 		select_nibbles_avx2(packed, table, word_count, matches);
 	else if (width == 8)
 		select_bytes_avx2(packed, table, word_count, matches);
+	else if (table->span.min <= table->span.max)
+		select_packed_range_avx2(packed, width, table->span, word_count, matches);
 	else if (table->has_few_odd)
 		select_few_wide_avx2(packed, width, table, word_count, matches);
 	else if (width > 8)
@@ -267,6 +355,26 @@ select_codes(const uint8_t *packed, uint32_t width, const CodeTable *table, uint
 		for (uint32_t k = 0; k < 64; k++)
 			word |= (uint64_t) table->passes[packed_at(packed, width, 64 * i + k)] << k;
 		matches[i] = word;
+	}
+}
+
+void
+select_packed_range(const uint8_t *packed, uint32_t width, KeyRange range, uint32_t word_count,
+					uint64_t *matches)
+{
+#ifdef HAVE_AVX2_KERNELS
+	if (cpu_use_avx2)
+	{
+		select_packed_range_avx2(packed, width, range, word_count, matches);
+		return;
+	}
+#endif
+	for (uint32_t i = 0; i < word_count; i++)
+	{
+		int64_t numbers[64];
+
+		unpack_words(packed, width, (WordLine){.factor = 1}, 64 * i, 64, (uint64_t *) numbers);
+		select_range(numbers, range, 1, matches + i);
 	}
 }
 

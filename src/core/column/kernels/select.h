@@ -14,6 +14,9 @@ typedef struct CodeTable
 	const uint8_t *passes; /* 0 or 1 for each code of the width; at least 256, and 4 spare */
 	uint8_t bits[32];      /* the same for the first 256, a bit each */
 
+	/* With more codes: those that pass, if they are neighbours; else an empty range. */
+	KeyRange span;
+
 	/* With more codes, of which few differ from the rest: the low and high bytes that those have.
 	 */
 	bool has_few_odd;
@@ -27,6 +30,10 @@ void code_table_init(CodeTable *table, const uint8_t *passes, uint32_t code_coun
 /* For widths from 1 to 16. `matches` has room for a whole block. */
 void select_codes(const uint8_t *packed, uint32_t width, const CodeTable *table,
 				  uint32_t word_count, uint64_t *matches);
+
+/* For widths up to PACKED_MAX_CODE_WIDTH, and a range within the width that is not empty. */
+void select_packed_range(const uint8_t *packed, uint32_t width, KeyRange range, uint32_t word_count,
+						 uint64_t *matches);
 
 /* The range is not empty. */
 void select_range(const int64_t *keys, KeyRange range, uint32_t word_count, uint64_t *matches);
