@@ -8,6 +8,7 @@
 #include "utils/rel.h"
 
 #include "core/base/bytes.h"
+#include "storage/arrivals.h"
 
 /* Called from _PG_init. */
 void am_init(void);
@@ -19,3 +20,9 @@ bool relation_is_logs_am(Relation relation);
  * again. The caller has made the checks of COPY FROM, and the table has no index or row trigger.
  */
 void am_append_stripe(Relation table, ByteSpan stripe);
+
+/* Is told of inserted rows, which may still be buffered, but not of updated ones. */
+extern void (*am_insert_hook)(Relation table, RowRange rows);
+
+/* Whether this backend is inside logs_am.load. */
+bool am_is_loading(void);

@@ -104,7 +104,7 @@ append_change(Store *store, uint64 row, Change change)
 {
 	change.first = row_in_segment(row);
 	change.count = 1;
-	change_log_append(store, row_segment(row), &change);
+	change_log_append(store, row_segment(row), &change, 1);
 }
 
 static void

@@ -17,6 +17,8 @@
 #include "storage/speculation.h"
 #include "storage/write_buffer.h"
 
+void (*am_insert_hook)(Relation table, RowRange rows);
+
 static bool allow_unreplicated_writes;
 
 void
@@ -29,7 +31,7 @@ modify_init(void)
 }
 
 /* Logical decoding skips our WAL records, so a subscriber would silently fall behind. */
-static void
+void
 refuse_if_published(Relation table, CmdType command)
 {
 	PublicationDesc publications;
@@ -58,6 +60,13 @@ insert_many(Relation table, TupleTableSlot **slots, int count, CommandId cid, in
 	refuse_if_published(table, CMD_INSERT);
 	write_buffer_insert(table, slots, count, cid, options & TABLE_INSERT_FROZEN);
 	pgstat_count_heap_insert(table, count);
+	for (int i = 0; i < count && am_insert_hook != NULL; i++)
+	{
+		uint64 row;
+
+		tid_to_row_number(&slots[i]->tts_tid, &row);
+		am_insert_hook(table, (RowRange){row, row + 1});
+	}
 }
 
 void
@@ -77,8 +86,12 @@ void
 am_append_stripe(Relation table, ByteSpan stripe)
 {
 	refuse_if_published(table, CMD_INSERT);
-	pgstat_count_heap_insert(table,
-							 write_buffer_append_stripe(table, stripe, GetCurrentCommandId(true)));
+
+	RowRange rows = write_buffer_append_stripe(table, stripe, GetCurrentCommandId(true));
+
+	pgstat_count_heap_insert(table, (int64) (rows.end - rows.first));
+	if (am_insert_hook != NULL)
+		am_insert_hook(table, rows);
 }
 
 void

@@ -12,6 +12,8 @@
 /* Defines logs_am.allow_unreplicated_writes. */
 void modify_init(void);
 
+void refuse_if_published(Relation table, CmdType command);
+
 void insert_one(Relation table, TupleTableSlot *slot, CommandId cid, int options,
 				struct BulkInsertStateData *bulk);
 void insert_many(Relation table, TupleTableSlot **slots, int count, CommandId cid, int options,

@@ -211,7 +211,7 @@ copy_removals(Rewrite *rewrite)
 
 		CHECK_FOR_INTERRUPTS();
 		store_lock(store);
-		change_log_append(store, row_segment(row->new_row), &removal);
+		change_log_append(store, row_segment(row->new_row), &removal, 1);
 		store_unlock(store);
 	}
 }

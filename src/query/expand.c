@@ -17,6 +17,7 @@
 
 #include "pg/compat.h"
 #include "query/functions.h"
+#include "query/policies/policies.h"
 #include "query/query.h"
 #include "query/translate.h"
 #include "runtime/recognize.h"
@@ -216,4 +217,5 @@ query_init(void)
 {
 	previous_hook = post_parse_analyze_hook;
 	post_parse_analyze_hook = expand_after_analysis;
+	policies_init();
 }

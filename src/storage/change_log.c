@@ -261,35 +261,48 @@ add_to_page(Page page, const Change *change)
 }
 
 void
-change_log_append(Store *store, uint32 segment, const Change *change)
+change_log_append(Store *store, uint32 segment, const Change *changes, uint32 count)
 {
 	DirectoryEntry entry;
 	uint32 block_count;
 	const BlockNumber *blocks =
 		change_log_blocks(change_log_of(store, segment, &entry), &block_count);
+	const Change *change = changes;
+	BlockNumber block;
+	Page page;
 
 	if (block_count == 0)
 	{
 		entry.log = space_allocate(store, 1);
-		add_to_page(store_edit_new(store, entry.log.block, PAGE_LOG, entry.log.stamp), change);
+		block = entry.log.block;
+		page = store_edit_new(store, block, PAGE_LOG, entry.log.stamp);
+		add_to_page(page, change++);
 		directory_write(store, segment, &entry);
-		store_commit(store);
-		return;
 	}
-
-	Page page = store_edit(store, blocks[block_count - 1], PAGE_LOG, entry.log.stamp);
-	uint32 count = page_used(page) / sizeof(Change);
-	Change *last = (Change *) page_contents(page) + count - 1;
-
-	if (continues(last, change))
-		last->count++;
-	else if (count < CHANGES_PER_PAGE)
-		add_to_page(page, change);
 	else
 	{
-		BlockNumber next = page_trailer(page)->next = space_allocate(store, 1).block;
+		block = blocks[block_count - 1];
+		page = store_edit(store, block, PAGE_LOG, entry.log.stamp);
+	}
 
-		add_to_page(store_edit_new(store, next, PAGE_LOG, entry.log.stamp), change);
+	for (; change < changes + count; change++)
+	{
+		uint32 stored = page_used(page) / sizeof(Change);
+		Change *last = (Change *) page_contents(page) + stored - 1;
+
+		if (continues(last, change))
+			last->count += change->count;
+		else if (stored < CHANGES_PER_PAGE)
+			add_to_page(page, change);
+		else
+		{
+			/* A record holds few pages. */
+			store_commit(store);
+			page = store_edit(store, block, PAGE_LOG, entry.log.stamp);
+			block = page_trailer(page)->next = space_allocate(store, 1).block;
+			page = store_edit_new(store, block, PAGE_LOG, entry.log.stamp);
+			add_to_page(page, change);
+		}
 	}
 	store_commit(store);
 }

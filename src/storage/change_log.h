@@ -31,8 +31,8 @@ change_add_rows(const Change *change, RowSet *rows)
 
 /* The rest needs the store's lock. */
 
-/* For a change of one row. Commits. */
-void change_log_append(Store *store, uint32 segment, const Change *change);
+/* For one change or more. Commits. */
+void change_log_append(Store *store, uint32 segment, const Change *changes, uint32 count);
 
 /* Drops the changes that are not needed. Also needs the seal lock. Commits. */
 typedef bool (*ChangeFilter)(const Change *change, const void *context);

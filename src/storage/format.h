@@ -134,7 +134,11 @@ typedef struct DirectoryEntry
 	Piece only_piece; /* without a segment page */
 	PageRef segment_page;
 	PageRef log;
-	uint32 row_end;      /* without a segment page: how many numbers were issued */
+	union
+	{
+		uint32 row_end;   /* without a segment page: how many numbers were issued */
+		uint32 opened_at; /* with one: when the segment was made, in seconds since 2000 */
+	};
 	uint8 has_new_holes; /* at which indexes may still point */
 
 	/* A settled segment takes no more rows and has only stripes. The rest describes those. */

@@ -1,6 +1,7 @@
 #include "postgres.h"
 
 #include "miscadmin.h"
+#include "utils/timestamp.h"
 
 #include "storage/directory.h"
 #include "storage/segment.h"
@@ -201,7 +202,9 @@ void
 segment_create(Store *store, const Layout *layout, Segment *segment)
 {
 	segment->number = directory_append(store);
-	segment->entry = (DirectoryEntry){.segment_page = space_allocate(store, 1)};
+	segment->entry =
+		(DirectoryEntry){.segment_page = space_allocate(store, 1),
+						 .opened_at = (uint32) (GetCurrentTimestamp() / USECS_PER_SEC)};
 	segment->head = (SegmentHead){.attribute_count = layout->attribute_count,
 								  .time_attribute = layout->time_attribute};
 	memcpy(&segment->layout, layout, layout_size(layout));

@@ -409,7 +409,7 @@ write_buffer_insert(Relation table, TupleTableSlot **slots, int count, CommandId
 	relieve_memory();
 }
 
-uint32
+RowRange
 write_buffer_append_stripe(Relation table, ByteSpan bytes, CommandId cid)
 {
 	Allocator allocator = context_allocator(CurrentMemoryContext);
@@ -441,9 +441,11 @@ write_buffer_append_stripe(Relation table, ByteSpan bytes, CommandId cid)
 
 	stripe_reader_destroy(reader);
 	flush_rows(buffer, table);
-	append_stripe(&appender, &stripe);
+
+	uint64 first = append_stripe(&appender, &stripe);
+
 	appender_seal(&appender);
-	return stripe.piece.count;
+	return (RowRange){first, first + stripe.piece.count};
 }
 
 void

@@ -14,6 +14,7 @@
 #include "utils/snapshot.h"
 
 #include "core/base/bytes.h"
+#include "storage/arrivals.h"
 
 /* Registers the transaction callbacks. */
 void write_buffer_init(void);
@@ -22,8 +23,8 @@ void write_buffer_init(void);
 void write_buffer_insert(Relation table, TupleTableSlot **slots, int count, CommandId cid,
 						 bool is_frozen);
 
-/* For a stripe from layout_stripe_builder. Returns its number of rows. */
-uint32 write_buffer_append_stripe(Relation table, ByteSpan bytes, CommandId cid);
+/* For a stripe from layout_stripe_builder. Returns the numbers of its rows. */
+RowRange write_buffer_append_stripe(Relation table, ByteSpan bytes, CommandId cid);
 
 /* A hint that the command is about to insert so many rows into the table. */
 void write_buffer_expect(Oid table, CommandId cid, double row_count, bool is_exact);

@@ -3,6 +3,7 @@
  */
 #include "compiler/commands/commands.h"
 
+#include "compiler/commands/policies.h"
 #include "compiler/plan/select.h"
 #include "compiler/syntax/literal.h"
 
@@ -24,6 +25,10 @@ static const Command commands[] = {
 	{"show table <table> cslschema", "show_table", 5},
 	{"show table <table>", "show_columns", 3},
 	{"create table <table> <columns> <docstring>", "create_table", 5, true},
+	{"show table <table> policy retention", "show_retention", 5},
+	{"alter table <table> policy retention <retention>", "alter_retention", 5, true},
+	{"alter-merge table <table> policy retention <retention-changes>", "alter_retention", 5, true},
+	{"delete table <table> policy retention", "delete_retention", 5, true},
 	{"drop table <table> <ifexists>", "drop_table", 4, true},
 };
 
@@ -114,6 +119,8 @@ static const struct
 	{"<table>", read_table},
 	{"<columns>", read_columns},
 	{"<docstring>", read_docstring},
+	{"<retention>", read_retention},
+	{"<retention-changes>", read_retention_changes},
 	{"<ifexists>", read_ifexists},
 };
 

@@ -12,6 +12,7 @@
 #include "utils/guc.h"
 #include "utils/memutils.h"
 
+#include "am/am.h"
 #include "am/load/load.h"
 #include "core/time/datetime.h"
 #include "pg/allocator.h"
@@ -33,6 +34,12 @@ enum
 
 /* A trigger could call the procedure again, and there is one connection to read from. */
 static bool is_loading;
+
+bool
+am_is_loading(void)
+{
+	return is_loading;
+}
 
 static int
 count_cores(void)

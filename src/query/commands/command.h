@@ -20,3 +20,6 @@ void command_run_sql(FunctionCallInfo fcinfo, const char *sql);
 
 /* Adds a row of as many strings as the function has columns, after InitMaterializedSRF. */
 void command_add_row(FunctionCallInfo fcinfo, const char *const *texts);
+
+/* As a query would find it, or an error. A schema of "" follows search_path. */
+Oid command_find_table(const char *schema, const char *name);

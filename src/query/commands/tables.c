@@ -63,6 +63,15 @@ find_table(const char *schema, const char *name, bool may_be_missing, FoundTable
 	return true;
 }
 
+Oid
+command_find_table(const char *schema, const char *name)
+{
+	FoundTable found;
+
+	find_table(schema, name, false, &found);
+	return found.id;
+}
+
 static void
 add_table_row(FunctionCallInfo fcinfo, const char *schema_name)
 {
