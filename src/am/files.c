@@ -9,6 +9,7 @@
 
 #include "am/files.h"
 #include "am/load/known_files.h"
+#include "am/moves.h"
 #include "storage/write_buffer.h"
 
 static SMgrRelation
@@ -34,6 +35,8 @@ file_create(Relation table, const RelFileLocator *locator, char persistence,
 
 	/* Of an existing table, only TRUNCATE asks for a new file: a rewrite makes a new table. */
 	known_files_forget(table);
+	if (locator_file(locator) != table->rd_rel->relfilenode)
+		moves_record_truncate(table, locator_file(locator));
 
 	*frozen_xid = RecentXmin;
 	*oldest_multixact = GetOldestMultiXactId();
@@ -45,6 +48,7 @@ file_truncate(Relation table)
 {
 	write_buffer_discard(table);
 	known_files_forget(table);
+	moves_record_truncate(table, table->rd_rel->relfilenode);
 	RelationTruncate(table, 0);
 }
 
@@ -59,6 +63,7 @@ file_copy(Relation table, const RelFileLocator *locator)
 	SMgrRelation copy = create_forks(locator, persistence);
 
 	RelationCopyStorage(RelationGetSmgr(table), copy, MAIN_FORKNUM, persistence);
+	moves_record_copy(table, locator_file(locator));
 	RelationDropStorage(table);
 	smgrclose(copy);
 }

@@ -13,6 +13,7 @@
 #include "am/claim.h"
 #include "am/fetch.h"
 #include "am/modify.h"
+#include "am/moves.h"
 #include "am/slot.h"
 #include "storage/speculation.h"
 #include "storage/write_buffer.h"
@@ -80,6 +81,7 @@ void
 insert_finish(Relation table, int options)
 {
 	write_buffer_flush(table);
+	moves_record_if_altered(table);
 }
 
 void

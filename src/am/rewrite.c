@@ -6,6 +6,7 @@
 #include "utils/tuplesort.h"
 
 #include "am/fetch.h"
+#include "am/moves.h"
 #include "am/rewrite.h"
 #include "pg/allocator.h"
 #include "storage/append.h"
@@ -36,6 +37,7 @@ typedef struct Rewrite
 	Layout layout;
 	Appender appender;
 	StripeWriter output;
+	Moves *moves;
 
 	Tuplesortstate *sort; /* for CLUSTER */
 	ByteBuffer writer_runs;
@@ -124,6 +126,7 @@ copy_row(Rewrite *rewrite, TupleTableSlot *slot, uint64 old_row, Writer writer)
 		tracked->new_row = output->piece.count;
 		rewrite->copied = lappend(rewrite->copied, tracked);
 	}
+	moves_add(rewrite->moves, old_row, 1);
 	slot_getallattrs(slot);
 	for (int i = 0; i < rewrite->layout.attribute_count; i++)
 		output->fields[i] = layout_field(TupleDescAttr(slot->tts_tupleDescriptor, i),
@@ -245,6 +248,7 @@ rewrite_table(Relation old_table, Relation new_table, Relation index, bool use_s
 											 .entrysize = sizeof(Tracked),
 											 .hcxt = CurrentMemoryContext},
 								  HASH_ELEM | HASH_BLOBS | HASH_CONTEXT);
+	rewrite.moves = moves_create();
 	track_recent_removals(&rewrite);
 	bytes_init(&rewrite.writer_runs, &allocator);
 	if (index != NULL)
@@ -278,6 +282,7 @@ rewrite_table(Relation old_table, Relation new_table, Relation index, bool use_s
 		copy_sorted_rows(&rewrite);
 	flush_output(&rewrite);
 	copy_removals(&rewrite);
+	moves_record(rewrite.moves, old_table, new_table);
 	stripe_builder_destroy(rewrite.output.builder);
 	hash_destroy(rewrite.tracked);
 	bytes_free(&rewrite.writer_runs);

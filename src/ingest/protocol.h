@@ -26,7 +26,7 @@ typedef enum LoadMessage
 typedef struct FileFacts
 {
 	int64_t modified;      /* Unix time; 0 for now */
-	int64_t is_lasting;    /* no pipe, so worth remembering */
+	int64_t is_lasting;    /* a file, not a pipe */
 	int64_t end;           /* a TextEnd */
 	int64_t repeated_size; /* the bytes that only show the format */
 	int64_t new_offset;    /* where in the file the text after them is from */

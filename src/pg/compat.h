@@ -134,6 +134,12 @@ statistics_target_in_catalog(Oid table, int number)
 
 /* The loader */
 
+#if PG_VERSION_NUM < 160000
+#define locator_file(locator) ((locator)->relNode)
+#else
+#define locator_file(locator) ((locator)->relNumber)
+#endif
+
 #if PG_VERSION_NUM < 180000
 #define ProcessParallelMessages HandleParallelMessages
 #endif

@@ -19,7 +19,7 @@
 #include "utils/snapmgr.h"
 
 #include "am/am.h"
-#include "storage/arrivals.h"
+#include "am/moves.h"
 #include "storage/table_reader.h"
 
 PG_FUNCTION_INFO_V1(logs_am_new_rows);
@@ -43,7 +43,7 @@ typedef struct Findings
 	ArrayBuildState *partitions;
 	ArrayBuildState *firsts;
 	ArrayBuildState *lasts;
-	bool was_rewritten;
+	bool is_lost;
 } Findings;
 
 /* A partition can be read through any table above it. */
@@ -101,7 +101,7 @@ add_findings(Findings *findings, Relation table, const Bookmark *bookmark, List 
 	}
 }
 
-/* Returns false if the table is no longer the one that was followed. A new one starts at row 0. */
+/* Returns false if the place is lost. A partition that is new to the bookmark starts at row 0. */
 static bool
 unpack_bookmark(ArrayType *packed, Relation table, Bookmark *bookmark)
 {
@@ -124,7 +124,8 @@ unpack_bookmark(ArrayType *packed, Relation table, Bookmark *bookmark)
 		bookmark->next = head->next;
 		for (int64 i = 0; i < head->gap_count; i++)
 			bookmark->gaps = lappend(bookmark->gaps, &gaps[i]);
-		return head->file == table->rd_rel->relfilenode && bookmark_is_within(table, bookmark);
+		return moves_carry_bookmark(table, (Oid) head->file, bookmark) &&
+			   bookmark_is_within(table, bookmark);
 	}
 	return true;
 }
@@ -185,14 +186,9 @@ go_on_following(Findings *findings, List *partitions, ArrayType *packed)
 		Relation table = lfirst(cell);
 		Bookmark bookmark;
 
-		/* After TRUNCATE all rows are new, and after a rewrite they cannot be told from the old. */
-		if (!unpack_bookmark(packed, table, &bookmark))
-		{
-			findings->was_rewritten |= bookmark.next > 0;
-			bookmark = (Bookmark){0};
-			if (findings->was_rewritten)
-				return false;
-		}
+		findings->is_lost = !unpack_bookmark(packed, table, &bookmark);
+		if (findings->is_lost)
+			return false;
 
 		List *ranges = bookmark_advance(table, GetActiveSnapshot(), &bookmark, &budget);
 
@@ -225,7 +221,7 @@ logs_am_new_rows(PG_FUNCTION_ARGS)
 					  makeArrayResult(findings.firsts, context),
 					  makeArrayResult(findings.lasts, context),
 					  BoolGetDatum(has_more),
-					  BoolGetDatum(findings.was_rewritten)};
+					  BoolGetDatum(findings.is_lost)};
 	bool nulls[lengthof(values)] = {0};
 	TupleDesc descriptor;
 

@@ -270,19 +270,10 @@ class Tables(LoadTest):
             fired, [("BEFORE", 0), ("AFTER", middle), ("BEFORE", middle), ("AFTER", 300_001)]
         )
 
-        self.sql("CREATE TRIGGER d AFTER INSERT ON t REFERENCING NEW TABLE n EXECUTE FUNCTION note()")
-        self.assertNotIn("stored", self.load("-", stdin='{"id": 1}'))
-
-    def test_partitions(self):
         self.sql(
-            "DROP TABLE IF EXISTS t CASCADE; CREATE TABLE t (id int) PARTITION BY RANGE (id);"
-            "CREATE TABLE low PARTITION OF t FOR VALUES FROM (0) TO (5) USING logs_am;"
-            "CREATE TABLE high PARTITION OF t FOR VALUES FROM (5) TO (9) USING logs_am"
+            "CREATE TRIGGER d AFTER INSERT ON t REFERENCING NEW TABLE n EXECUTE FUNCTION note()"
         )
-        self.assertIn("line 2: no partition", self.refuse("-", stdin="1\n9\n"))
-        self.assertIn("constraint", self.command("kql", "load", "low", "-", stdin="7").stderr)
-        self.load("-", stdin="7\n1\n")
-        self.assertEqual(self.sql("TABLE low; TABLE high"), "1\n7")
+        self.assertNotIn("stored", self.load("-", stdin='{"id": 1}'))
 
     def test_the_callers_privileges(self):
         role = f"{self.database}_shipper"
@@ -308,6 +299,140 @@ class Tables(LoadTest):
     def test_the_inserts_helpers_work_nowhere_else(self):
         for call in "load_records()", "load_field(0, 1)":
             self.assertIn("only logs_am.load", self.sql_error(f"SELECT logs_am.{call}"))
+
+
+class Partitions(LoadTest):
+    def create_tree(self, name="t", method="logs_am"):
+        """Every kind of bound, on two levels, and partitions with other attribute numbers."""
+        self.sql(
+            f"""
+            SET default_table_access_method = {method};
+            DROP TABLE IF EXISTS {name};
+            CREATE TABLE {name} (gone int, id int, level text, n numeric) PARTITION BY RANGE (id);
+            CREATE TABLE {name}_low PARTITION OF {name} FOR VALUES FROM (MINVALUE) TO (100);
+            ALTER TABLE {name} DROP gone;
+            CREATE TABLE {name}_list (n numeric, level text, id int) PARTITION BY LIST (level);
+            CREATE TABLE {name}_a PARTITION OF {name}_list FOR VALUES IN ('a', NULL);
+            CREATE TABLE {name}_other PARTITION OF {name}_list DEFAULT;
+            ALTER TABLE {name} ATTACH PARTITION {name}_list FOR VALUES FROM (100) TO (140000);
+            CREATE TABLE {name}_hash PARTITION OF {name} FOR VALUES FROM (140000) TO (300000)
+                PARTITION BY HASH (n, level);
+            CREATE TABLE {name}_0 PARTITION OF {name}_hash FOR VALUES WITH (MODULUS 2, REMAINDER 0);
+            CREATE TABLE {name}_1 PARTITION OF {name}_hash FOR VALUES WITH (MODULUS 2, REMAINDER 1);
+            """
+        )
+
+    def digest(self, name):
+        return self.sql(
+            f"SELECT split_part(tableoid::regclass::text, '_', 2), count(*), "
+            f"sum(hashtext(x::text)) FROM {name} x GROUP BY 1 ORDER BY 1"
+        )
+
+    def test_rows_go_where_copy_puts_them(self):
+        lines = (f"{i},{['a', 'b', ''][i % 3]},{i % 11 or ''}\n" for i in range(-50, 280000))
+        name = self.write("rows.csv", "".join(lines))
+        self.create_tree("twin", "heap")
+        self.sql(f"\\copy twin FROM '{self.folder / name}' (FORMAT csv)")
+        for change, jobs, expected in [
+            ("", 1, "stored"),
+            ("", 2, "used 2 workers"),
+            ("ALTER TABLE t_1 SET ACCESS METHOD heap", 2, 'its partition "t_1" is not a logs_am'),
+        ]:
+            self.create_tree()
+            self.sql(change)
+            self.assertIn(expected, self.load(name, "--jobs", jobs))
+            self.assertEqual(self.digest("t"), self.digest("twin"))
+
+    def test_what_a_partition_refuses(self):
+        for change, record, cause in [
+            ("", "300000,a,1", "no partition"),
+            ("", ",a,1", "no partition"),
+            ("ALTER TABLE t_a ALTER n SET NOT NULL", "100,a,", "not-null"),
+            ("ALTER TABLE t_list ADD CHECK (n > 0)", "100,a,0", "check constraint"),
+            ("CREATE UNIQUE INDEX ON t_low (id)", "1,b,2", "duplicate key"),
+        ]:
+            with self.subTest(record=record):
+                self.create_tree()
+                self.sql(change)
+                text = f"1,a,1\n{record}\n2,a,1\n"
+                self.assertRegex(self.refuse("-", stdin=text), f"line 2: .*{cause}")
+                self.load("-", "--rejects", f"{cause}{record}", stdin=text)
+                self.assertEqual((self.folder / f"{cause}{record}").read_text(), f"{record}\n")
+                self.assertEqual(self.stored(), [(1, "a", 1), (2, "a", 1)])
+        outside = self.command("kql", "load", "t_low", "-", stdin="100,a,1")
+        self.assertIn("partition constraint", outside.stderr)
+
+    def test_a_new_key(self):
+        self.create_tree()
+        self.load("-", stdin='{"id": 1}\n{"id": 100, "host": "a"}\n')
+        self.assertEqual(self.stored(), [(1, None, None, None), (100, None, None, "a")])
+
+    def test_files_are_known_until_the_whole_table_is_emptied(self):
+        self.create_tree()
+        name = self.write("known.csv", "1,a,1\n100,a,1\n")
+        for change, loaded in [
+            ("", 2),
+            ("VACUUM FULL t", 0),
+            ("TRUNCATE t_low", 0),
+            ("TRUNCATE t; INSERT INTO t VALUES (5)", 2),
+            ("DELETE FROM t", 2),
+            ("DROP TABLE t_low", 0),
+        ]:
+            self.sql(change)
+            self.assertIn(f"Loaded {loaded} rows", self.load(name), change)
+
+
+class Refusals(LoadTest):
+    def test_rejects_are_the_rows_that_insert_refuses_one_by_one(self):
+        self.sql(
+            """
+            CREATE DOMAIN short AS text CHECK (length(VALUE) < 4);
+            CREATE TABLE owners AS SELECT generate_series(1, 50) AS id;
+            ALTER TABLE owners ADD PRIMARY KEY (id);
+            CREATE FUNCTION picky() RETURNS trigger LANGUAGE plpgsql AS
+                'BEGIN IF new.s = ''no'' THEN RAISE ''not that''; END IF; RETURN new; END';
+            """
+        )
+        columns = "id int UNIQUE, owner int NOT NULL REFERENCES owners, s short CHECK (s <> 'x')"
+        chance = random.Random(3)
+        words = ["a"] * 60 + ["x", "no", "long"]
+        owners = [*range(1, 53), "", "?"]
+        lines = [
+            f"{chance.randrange(5000)},{chance.choice(owners)},{chance.choice(words)}\n"
+            for _ in range(800)
+        ]
+        lines += ["7001,51,a\n", "7001,1,a\n"]
+        trigger = "CREATE TRIGGER picky BEFORE INSERT ON t FOR EACH ROW EXECUTE FUNCTION picky();"
+        self.create(columns, "heap")
+        values = (line.strip().replace(",", "', '").replace("''", "?") for line in lines)
+        inserts = "".join(f"INSERT INTO t VALUES ('{row}'); \\echo :ERROR\n" for row in values)
+        failed = self.sql(f"{trigger}\n\\set ON_ERROR_STOP 0\n{inserts}").split()
+        expected = self.stored()
+        refused = [line for line, flag in zip(lines, failed, strict=True) if flag == "true"]
+        for method in "logs_am", "heap":
+            self.create(columns, method)
+            self.sql(trigger)
+            summary = self.load("-", "--rejects", method, stdin="".join(lines))
+            self.assertEqual(self.stored(), expected)
+            self.assertEqual((self.folder / method).read_text(), "".join(refused))
+            self.assertIn(f"Loaded {len(expected)} rows", summary)
+            self.assertIn(f"{len(refused)} bad records", summary)
+            self.assertIn(f"line {lines.index(refused[0]) + 1}", summary)
+
+    def test_row_security_rejects_rows_but_a_missing_grant_stops_the_load(self):
+        role = f"{self.database}_shipper"
+        self.sql(f"CREATE ROLE {role} LOGIN")
+        self.addCleanup(self.sql, f"DROP OWNED BY {role}; DROP ROLE {role}")
+        self.create("n serial, id int")
+        self.sql(
+            f"GRANT INSERT ON t TO {role}; ALTER TABLE t ENABLE ROW LEVEL SECURITY;"
+            "CREATE POLICY few ON t WITH CHECK (id < 5)"
+        )
+        arguments, options = ("-", "--rejects", "hidden"), {"env": {"PGUSER": role}}
+        self.assertIn("sequence", self.refuse(*arguments, stdin="id\n7\n1\n", **options))
+        self.sql(f"GRANT USAGE ON t_n_seq TO {role}")
+        self.assertIn("line 2: new row", self.load(*arguments, stdin="id\n7\n1\n", **options))
+        self.assertEqual(self.sql("SELECT id FROM t"), "1")
 
 
 class Latin1Database(LoadTest):

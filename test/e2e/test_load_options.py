@@ -34,6 +34,18 @@ class OptionsTest(DatabaseTest):
 
 
 class KnownFiles(OptionsTest):
+    def test_pipes_are_known_unless_they_are_short_or_have_no_times(self):
+        for first, second, count in [
+            (log(0, 200), log(0, 200), 200),
+            (log(0, 200), log(0, 300), 300),
+            (log(0, 3), log(0, 3), 6),
+            ("ready\n" * 2000, "ready\n" * 2000, 4000),
+        ]:
+            self.setUp()
+            for text in first, second:
+                output_of(self.command("kql", "load", "t", "-", stdin=text))
+            self.assertEqual(self.count(), count)
+
     def test_a_file_that_grows_and_is_rotated(self):
         for size in 3, 20000:
             self.setUp()

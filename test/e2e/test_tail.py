@@ -43,6 +43,11 @@ class Tail(DatabaseTest):
         self.sql(f"INSERT INTO t VALUES ({self.marks}, 'hit')")
         return list(iter(lambda: self.next_row()["n"], self.marks))
 
+    def pause(self):
+        """Stops tail until SIGCONT, without the lock that it may have just then."""
+        self.tail.send_signal(signal.SIGSTOP)
+        self.sql(f"SELECT pg_terminate_backend(pid) {TAILS}")
+
     def writer(self):
         connection = psycopg2.connect(dbname=self.database)
         self.addCleanup(connection.close)
@@ -138,12 +143,48 @@ class Tail(DatabaseTest):
         self.follow("public.t | search 'hit'")
         self.assertEqual(self.next_row(), {"$table": "t", "n": 1, "s": "a hit"})
 
-    def test_truncate_starts_again_and_says_so(self):
+    def test_truncate_makes_all_rows_new(self):
+        self.follow("t", "-n", "1")
+        self.shown()
+        for before in "", "ALTER TABLE t ALTER n TYPE numeric;":
+            self.sql(f"BEGIN; {before} TRUNCATE t; INSERT INTO t SELECT generate_series(1, 30); END")
+            self.assertEqual(self.shown(), list(range(1, 31)))
+
+    def test_each_row_once_across_rewrites(self):
+        self.sql("INSERT INTO t SELECT -n FROM generate_series(1, 160000) n; CREATE INDEX ON t (n)")
+        self.follow("t", "-n", "0")
+        rewrites = [
+            "VACUUM FULL t",
+            "DELETE FROM t WHERE n < 0 AND n % 7 = 0; ALTER TABLE t ALTER n TYPE numeric",
+            "CLUSTER t USING t_n_idx; VACUUM FULL t",
+            "ALTER TABLE t SET UNLOGGED; ALTER TABLE t ALTER n TYPE bigint",
+            "SET allow_in_place_tablespaces = on; CREATE TABLESPACE {0} LOCATION '';"
+            "ALTER TABLE t SET TABLESPACE {0}; ALTER TABLE t SET TABLESPACE pg_default;"
+            "DROP TABLESPACE {0}",
+        ]
+        for step, rewrite in enumerate(rewrites):
+            first, late = step * 1000, self.writer()
+            self.insert(late, first, 100)
+            self.assertEqual(self.shown(), [])
+            self.pause()
+            late.commit()
+            self.sql(
+                f"INSERT INTO t SELECT generate_series({first + 199}, {first + 100}, -1);"
+                f"{rewrite.format(self.database)};"
+                f"INSERT INTO t SELECT generate_series({first + 200}, {first + 299})"
+            )
+            self.tail.send_signal(signal.SIGCONT)
+            self.assertEqual(sorted(self.shown()), list(range(first, first + 300)), rewrite)
+
+    def test_a_lost_place_is_reported(self):
         self.follow("t")
         self.shown()
-        self.sql("BEGIN; TRUNCATE t; INSERT INTO t VALUES (1); COMMIT")
-        self.assertEqual(self.shown(), [1])
-        self.assertIn(b"starting again", self.tail.stderr.readline())
+        self.pause()
+        self.sql("VACUUM FULL t; DELETE FROM logs_am.moved_rows")
+        self.tail.send_signal(signal.SIGCONT)
+        self.assertEqual(self.shown(), [MARK + 1])
+        self.tail.send_signal(signal.SIGINT)
+        self.assertIn(b"lost the place", self.tail.stderr.read())
 
     def test_grants_and_row_security_hold(self):
         user = f"reader_{self.database}"

@@ -30,7 +30,7 @@ enum
 	FIRSTS,
 	LASTS,
 	HAS_MORE,
-	WAS_REWRITTEN,
+	IS_LOST,
 };
 
 typedef struct Tail
@@ -150,10 +150,11 @@ query_next_lines(Tail *tail)
 {
 	if (!find_news(tail, NO_LOOK_BACK))
 		return NULL;
-	if (news_says(tail, WAS_REWRITTEN))
+	if (news_says(tail, IS_LOST))
 	{
 		report("warning",
-			   "%s was emptied, rewritten or restored; starting again with its last rows",
+			   "lost the place in %s, as after a failover; starting again with its last rows, so "
+			   "some may repeat or be missed",
 			   tail->table_sql);
 		free(tail->bookmark);
 		tail->bookmark = NULL;

@@ -4,6 +4,7 @@
 #include "mb/pg_wchar.h"
 #include "miscadmin.h"
 #include "pgtime.h"
+#include "utils/builtins.h"
 #include "utils/datetime.h"
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
@@ -85,6 +86,17 @@ column_input_init(ColumnInput *input, const LoadColumn *column, Field *slot)
 	input->is_plain = type_has_plain_input(input->type);
 	getTypeInputInfo(input->type, &function, &input->parameter);
 	fmgr_info(function, &input->function);
+}
+
+Datum
+field_datum(Form_pg_attribute attribute, Field field)
+{
+	if (attribute->attbyval)
+		return Int64GetDatum(field.word);
+	if (attribute->attlen == -1)
+		return PointerGetDatum(
+			cstring_to_text_with_len((const char *) field.data, (int) field.size));
+	return PointerGetDatum(memcpy(palloc(field.size), field.data, field.size));
 }
 
 ValueReader *

@@ -51,5 +51,8 @@ bool read_declared_value(ValueReader *reader, ColumnInput *input, ByteSpan text)
 RecordStatus read_named_value(ValueReader *reader, ColumnInput *input, const NamedValue *value,
 							  TimeHint hint);
 
+/* Of a field that is not null; a copy in the current memory context. */
+Datum field_datum(Form_pg_attribute attribute, Field field);
+
 /* Appends the value as JSON that jsonb takes. */
 void append_json_value(ByteBuffer *json, const NamedValue *value, Repairs *repairs);

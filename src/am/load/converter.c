@@ -151,18 +151,18 @@ check_not_null(Converter *converter)
 	return true;
 }
 
-static void
-count_row(Converter *converter)
+void
+converter_count_row(Converter *converter, const Field *row)
 {
 	Counts *counts = &converter->records->counts;
 	const LoadColumn *column = converter->columns.time;
 
 	counts->rows++;
-	if (column == NULL || input_of(converter, column)->slot->is_null)
+	if (column == NULL || row[column->attribute->attnum - 1].is_null)
 		return;
 
 	const ColumnInput *input = input_of(converter, column);
-	int64 ticks = input->slot->word;
+	int64 ticks = row[column->attribute->attnum - 1].word;
 
 	if (input->shortcut != SHORTCUT_DATETIME && !datetime_from_timestamp(ticks, &ticks))
 		return;
@@ -187,7 +187,5 @@ converter_next(Converter *converter)
 		if (status != RECORD_BAD || !records_reject(records))
 			break;
 	}
-	if (status == RECORD_READY)
-		count_row(converter);
 	return status;
 }

@@ -31,6 +31,9 @@ void converter_begin_file(Converter *converter);
 /* Makes the file's next row, passing over rejects. */
 RecordStatus converter_next(Converter *converter);
 
+/* Adds a row that the table has taken to the counts of the records. */
+void converter_count_row(Converter *converter, const Field *row);
+
 /* Whether a value without a column can be left out. */
 static inline bool
 value_is_dispensable(const ColumnSet *columns, const NamedValue *value)

@@ -105,8 +105,9 @@ find_start(Load *load, ByteSpan head)
 	RecordReader *reader = load->records->reader;
 	LoadedPart loaded = {0};
 
-	if (load->facts.is_lasting && head.size > 0)
-		loaded = known_files_begin(load->known, load->file_number, head);
+	/* A followed pipe comes in batches that end anywhere, and is not read from its start again. */
+	if ((load->facts.is_lasting || !load->is_following) && head.size > 0)
+		loaded = known_files_begin(load->known, load->file_number, head, !load->facts.is_lasting);
 	if (load->facts.new_line > 0)
 	{
 		TextTail skipped;

@@ -1,23 +1,26 @@
 #include "postgres.h"
 
-#include "access/genam.h"
-#include "access/heapam.h"
+#include "access/relation.h"
 #include "access/table.h"
-#include "access/xact.h"
-#include "catalog/indexing.h"
-#include "catalog/namespace.h"
-#include "utils/fmgroids.h"
-#include "utils/lsyscache.h"
+#include "access/tableam.h"
+#include "catalog/partition.h"
+#include "catalog/pg_inherits.h"
+#include "storage/lmgr.h"
 #include "utils/snapmgr.h"
-#include "utils/syscache.h"
 
 #include "am/am.h"
+#include "am/ledger.h"
 #include "am/load/known_files.h"
 #include "core/base/hash.h"
 #include "ingest/reader.h"
 
+#define LEDGER "loaded_files"
+
 /* Hashed by itself, so that most files are told apart without hashing their whole head again. */
 #define OPENING_SIZE 1024
+
+/* A few lines may well be piped in twice, and mean two events. */
+#define MIN_PIPE_SIZE 4096
 
 /* The columns of logs_am.loaded_files after the first. */
 typedef struct Entry
@@ -42,6 +45,7 @@ typedef struct NewFile
 	Entry entry;
 	StoredEntry *earlier; /* or NULL */
 	bool has_ended;
+	bool is_pipe;
 } NewFile;
 
 struct KnownFiles
@@ -52,74 +56,77 @@ struct KnownFiles
 	bool is_stale;
 };
 
-/* Used as a catalog is: without privileges, since users must not edit it. NULL if it is absent. */
-static Relation
-open_ledger(void)
-{
-	Oid ledger = get_relname_relid("loaded_files", get_namespace_oid("logs_am", true));
-
-	return OidIsValid(ledger) ? table_open(ledger, RowExclusiveLock) : NULL;
-}
-
-static SysScanDesc
-scan_entries(Relation ledger, Oid table, ScanKey key)
-{
-	List *indexes = RelationGetIndexList(ledger);
-
-	ScanKeyInit(key, 1, BTEqualStrategyNumber, F_OIDEQ, ObjectIdGetDatum(table));
-	return systable_beginscan(ledger, indexes != NIL ? linitial_oid(indexes) : InvalidOid,
-							  indexes != NIL && OidIsValid(table), NULL, OidIsValid(table), key);
-}
-
-/* If another load is deleting the row too, so be it. */
-static void
-delete_entry(Relation ledger, ItemPointer row)
-{
-	TM_FailureData failure;
-
-	heap_delete(ledger, row, GetCurrentCommandId(true), InvalidSnapshot, false, &failure, false);
-}
-
-/* With InvalidOid, those of the tables that have been dropped. */
-static void
-delete_entries(Relation ledger, Oid table)
-{
-	ScanKeyData key;
-	SysScanDesc scan = scan_entries(ledger, table, &key);
-
-	for (HeapTuple row; (row = systable_getnext(scan)) != NULL;)
-	{
-		bool is_null;
-		Datum owner = heap_getattr(row, 1, RelationGetDescr(ledger), &is_null);
-
-		if (OidIsValid(table) || !SearchSysCacheExists1(RELOID, owner))
-			delete_entry(ledger, &row->t_self);
-	}
-	systable_endscan(scan);
-}
-
 static bool
-can_remember(Relation table)
+tells_of_truncate(Relation table)
 {
 	return table->rd_rel->relkind == RELKIND_RELATION && relation_is_logs_am(table) &&
 		   table->rd_rel->relpersistence != RELPERSISTENCE_TEMP;
 }
 
+/* Of the table itself if it has no partitions. Those that were made last are tried first. */
+static bool
+holds_for_any_partition(Relation table, bool (*test)(Relation))
+{
+	if (table->rd_rel->relkind != RELKIND_PARTITIONED_TABLE)
+		return test(table);
+
+	List *ids = find_all_inheritors(RelationGetRelid(table), NoLock, NULL);
+	bool holds = false;
+
+	for (int i = list_length(ids); i-- > 0 && !holds;)
+	{
+		Relation partition = try_relation_open(list_nth_oid(ids, i), AccessShareLock);
+
+		if (partition == NULL)
+			continue;
+		holds = partition->rd_rel->relkind != RELKIND_PARTITIONED_TABLE && test(partition);
+		relation_close(partition, AccessShareLock);
+	}
+	return holds;
+}
+
+static bool
+can_remember(Relation table)
+{
+	return holds_for_any_partition(table, tells_of_truncate);
+}
+
+/* TRUNCATE tells only the partitions, but has every table that it empties open and locked. */
+static bool
+is_being_truncated(Oid id)
+{
+	Relation table = RelationIdGetRelation(id);
+	bool is_truncated =
+		table->rd_refcnt > 1 && CheckRelationLockedByMe(table, AccessExclusiveLock, false);
+
+	RelationClose(table);
+	return is_truncated;
+}
+
 void
 known_files_forget(Relation table)
 {
-	Relation ledger = table->rd_rel->relpersistence != RELPERSISTENCE_TEMP ? open_ledger() : NULL;
+	Relation ledger = tells_of_truncate(table) ? ledger_open(LEDGER, RowExclusiveLock) : NULL;
+	Oid id = RelationGetRelid(table);
+	List *ancestors = table->rd_rel->relispartition ? get_partition_ancestors(id) : NIL;
+	ListCell *cell;
 
 	if (ledger == NULL)
 		return;
-	delete_entries(ledger, RelationGetRelid(table));
-	table_close(ledger, RowExclusiveLock);
+	ledger_forget(ledger, id);
+	foreach (cell, ancestors)
+		if (is_being_truncated(lfirst_oid(cell)))
+			ledger_forget(ledger, lfirst_oid(cell));
+	table_close(ledger, NoLock);
 }
 
-/* As after DELETE, or a crash with an unlogged table. Asks no privilege: a shipper has none. */
+/* Not after DELETE, or a crash with an unlogged table. Asks no privilege: a shipper has none. */
 static bool
-is_empty(Relation table)
+may_have_rows(Relation table)
 {
+	if (table->rd_tableam == NULL)
+		return true;
+
 	TupleTableSlot *slot = table_slot_create(table, NULL);
 	Snapshot snapshot = RegisterSnapshot(GetTransactionSnapshot());
 	TableScanDesc scan = table_beginscan(table, snapshot, 0, NULL);
@@ -128,17 +135,18 @@ is_empty(Relation table)
 	ExecDropSingleTupleTableSlot(slot);
 	table_endscan(scan);
 	UnregisterSnapshot(snapshot);
-	return !has_row;
+	return has_row;
 }
 
 static void
 read_entries(KnownFiles *known, Relation ledger, Oid table)
 {
-	ScanKeyData key;
-	SysScanDesc scan = scan_entries(ledger, table, &key);
+	List *rows = ledger_rows(ledger, table);
+	ListCell *cell;
 
-	for (HeapTuple row; (row = systable_getnext(scan)) != NULL;)
+	foreach (cell, rows)
 	{
+		HeapTuple row = lfirst(cell);
 		StoredEntry *stored = palloc(sizeof(*stored));
 		Datum values[1 + ENTRY_WORDS];
 		bool nulls[1 + ENTRY_WORDS];
@@ -148,7 +156,7 @@ read_entries(KnownFiles *known, Relation ledger, Oid table)
 		stored->row = row->t_self;
 		known->stored = lappend(known->stored, stored);
 	}
-	systable_endscan(scan);
+	list_free_deep(rows);
 }
 
 KnownFiles *
@@ -161,14 +169,14 @@ known_files_read(Oid table)
 		return known;
 
 	Relation relation = table_open(table, NoLock);
-	Relation ledger = can_remember(relation) ? open_ledger() : NULL;
+	Relation ledger = can_remember(relation) ? ledger_open(LEDGER, RowExclusiveLock) : NULL;
 
 	if (ledger != NULL)
 	{
 		read_entries(known, ledger, table);
-		table_close(ledger, RowExclusiveLock);
+		table_close(ledger, NoLock);
 	}
-	known->is_stale = known->stored != NIL && is_empty(relation);
+	known->is_stale = known->stored != NIL && !holds_for_any_partition(relation, may_have_rows);
 	if (known->is_stale)
 		known->stored = NIL;
 	table_close(relation, NoLock);
@@ -193,12 +201,16 @@ starts_like(const Entry *known, const Entry *file, ByteSpan head)
 }
 
 LoadedPart
-known_files_begin(KnownFiles *known, uint32 file_number, ByteSpan head)
+known_files_begin(KnownFiles *known, uint32 file_number, ByteSpan head, bool is_pipe)
 {
+	if (is_pipe && head.size < MIN_PIPE_SIZE)
+		return (LoadedPart){0};
+
 	MemoryContext caller = MemoryContextSwitchTo(known->context);
 	NewFile *file = palloc0(sizeof(*file));
 	ListCell *cell;
 
+	file->is_pipe = is_pipe;
 	head.size = Min(head.size, READER_WINDOW_SIZE);
 	file->entry = (Entry){hash_start(head, OPENING_SIZE), head.size, hash_span(head)};
 	foreach (cell, known->stored)
@@ -237,35 +249,42 @@ static void
 insert_entry(Relation ledger, Oid table, const Entry *entry)
 {
 	Datum values[1 + ENTRY_WORDS] = {ObjectIdGetDatum(table)};
-	bool nulls[1 + ENTRY_WORDS] = {false};
 
 	memcpy(values + 1, entry, sizeof(*entry));
-	CatalogTupleInsert(ledger, heap_form_tuple(RelationGetDescr(ledger), values, nulls));
+	ledger_insert(ledger, values);
+}
+
+static bool
+is_worth_remembering(const NewFile *file, bool has_times)
+{
+	return file != NULL && file->has_ended &&
+		   (has_times || !file->is_pipe || file->earlier != NULL) &&
+		   file->entry.length > (file->earlier != NULL ? file->earlier->entry.length : 0);
 }
 
 bool
-known_files_write(KnownFiles *known, Relation table)
+known_files_write(KnownFiles *known, Relation table, bool has_times)
 {
-	Relation ledger = can_remember(table) && known->files != NIL ? open_ledger() : NULL;
+	Relation ledger =
+		known->files != NIL && can_remember(table) ? ledger_open(LEDGER, RowExclusiveLock) : NULL;
 	ListCell *cell;
 
 	if (ledger == NULL)
 		return known->files == NIL;
 
-	/* DROP TABLE tells us nothing, so a table's first load clears up. */
+	/* A table's first load clears up. */
 	if (known->stored == NIL)
-		delete_entries(ledger, known->is_stale ? RelationGetRelid(table) : InvalidOid);
+		ledger_forget(ledger, known->is_stale ? RelationGetRelid(table) : InvalidOid);
 	foreach (cell, known->files)
 	{
 		const NewFile *file = lfirst(cell);
 
-		if (file == NULL || !file->has_ended ||
-			file->entry.length <= (file->earlier != NULL ? file->earlier->entry.length : 0))
+		if (!is_worth_remembering(file, has_times))
 			continue;
 		if (file->earlier != NULL)
-			delete_entry(ledger, &file->earlier->row);
+			ledger_delete(ledger, &file->earlier->row);
 		insert_entry(ledger, RelationGetRelid(table), &file->entry);
 	}
-	table_close(ledger, RowExclusiveLock);
+	table_close(ledger, NoLock);
 	return true;
 }

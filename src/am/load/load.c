@@ -142,7 +142,8 @@ receive_and_store(Load *load)
 	PG_END_TRY();
 	is_loading = false;
 	if (load->target.table != NULL && !load->target.is_dry_run)
-		load->is_remembered = known_files_write(load->known, load->target.table);
+		load->is_remembered =
+			known_files_write(load->known, load->target.table, load->totals.counts.has_times);
 }
 
 static Datum

@@ -5,13 +5,14 @@
  * finish a task of its own. When the server grants fewer, it runs tasks too.
  *
  * A task that cannot be finished is set aside. The backend then lets the others end, stops the
- * workers, and goes through those tasks in order: it widens the table for them, or reports the
- * first bad record.
+ * workers, and goes through those tasks in order: it widens the table for them, inserts their
+ * rows one by one, or reports the first bad record.
  *
  * To triggers, the stripes between two changes of the table are one INSERT statement.
  */
 #include "postgres.h"
 
+#include "access/table.h"
 #include "miscadmin.h"
 #include "pgstat.h"
 #include "storage/buffile.h"
@@ -36,6 +37,7 @@
 typedef struct WaitingStripe
 {
 	uint64 task;
+	Oid partition;
 	size_t size;
 	uint8 data[];
 } WaitingStripe;
@@ -88,11 +90,31 @@ oldest_running_task(const Pool *pool)
 	return oldest;
 }
 
+/* The worker that looked at the partition may have left since, and its lock with it. */
 static void
-append_stripe(Pool *pool, ByteSpan stripe)
+append_to_partition(const LoadTarget *target, Oid id, ByteSpan stripe)
 {
-	am_append_stripe(pool->load->target.table, stripe);
-	pool->load->totals.stored_bytes += stripe.size;
+	Relation partition = table_open(id, RowExclusiveLock);
+	const char *reason = partition_insert_reason(partition, target->descriptor);
+
+	if (reason != NULL)
+		ereport(ERROR, errcode(ERRCODE_T_R_SERIALIZATION_FAILURE),
+				errmsg("the table was changed during the load: now %s", reason));
+	am_append_stripe(partition, stripe);
+	table_close(partition, NoLock);
+}
+
+static void
+append_stripe(Pool *pool, const WaitingStripe *stripe)
+{
+	const LoadTarget *target = &pool->load->target;
+	ByteSpan bytes = span_of(stripe->data, stripe->size);
+
+	if (OidIsValid(stripe->partition))
+		append_to_partition(target, stripe->partition, bytes);
+	else
+		am_append_stripe(target->table, bytes);
+	pool->load->totals.stored_bytes += stripe->size;
 }
 
 static bool
@@ -125,7 +147,7 @@ append_stripes_before(Pool *pool, uint64 first_missing)
 			break;
 		if (is_running(pool, stripe->task))
 			continue;
-		append_stripe(pool, span_of(stripe->data, stripe->size));
+		append_stripe(pool, stripe);
 		pool->waiting = foreach_delete_current(pool->waiting, cell);
 		drop_waiting_stripe(pool, stripe);
 	}
@@ -189,12 +211,13 @@ read_unfinished(const UnfinishedTask *unfinished)
 }
 
 static void
-accept_stripe(Pool *pool, uint64 task, ByteSpan stripe)
+accept_stripe(Pool *pool, uint64 task, Oid partition, ByteSpan stripe)
 {
 	WaitingStripe *waiting = palloc(offsetof(WaitingStripe, data) + stripe.size);
 	int place = list_length(pool->waiting);
 
 	waiting->task = task;
+	waiting->partition = partition;
 	waiting->size = stripe.size;
 	memcpy(waiting->data, stripe.data, stripe.size);
 	while (place > 0 && ((WaitingStripe *) list_nth(pool->waiting, place - 1))->task > task)
@@ -225,7 +248,7 @@ collect_replies(Pool *pool)
 			if (reply.kind == REPLY_NONE_YET)
 				break;
 			if (reply.kind == REPLY_STRIPE)
-				accept_stripe(pool, pool->worker_tasks[i], reply.bytes);
+				accept_stripe(pool, pool->worker_tasks[i], reply.partition, reply.bytes);
 			else if (reply.kind == REPLY_TASK_PIECE)
 				set_aside(pool, pool->worker_tasks[i], reply.bytes);
 			else
@@ -254,11 +277,11 @@ wait_for_workers(void)
 }
 
 static void
-accept_own_stripe(void *context, ByteSpan stripe)
+accept_own_stripe(void *context, Oid partition, ByteSpan stripe)
 {
 	Pool *pool = context;
 
-	accept_stripe(pool, pool->own_task, stripe);
+	accept_stripe(pool, pool->own_task, partition, stripe);
 }
 
 static RecordStatus
@@ -323,17 +346,31 @@ end_statement(Pool *pool)
 	pool->is_in_statement = false;
 }
 
-/* For `task`, and all that are set aside. No worker may be running. */
+/* Stripes and the runner have the columns that the table has now. No worker may be running. */
+static void
+allow_change_of_table(Pool *pool)
+{
+	append_stripes_before(pool, NO_TASK);
+	end_statement(pool);
+	pool->own_runner = NULL;
+	MemoryContextReset(pool->own_context);
+}
+
+static void
+insert_task(Pool *pool, ByteSpan task)
+{
+	allow_change_of_table(pool);
+	load_by_insert(pool->load, task);
+	upload_report_progress(pool->load->totals.counts.rows);
+}
+
+/* For `task`, and all that are set aside. */
 static bool
 widen_table(Pool *pool, ByteSpan task)
 {
 	ListCell *cell;
 
-	/* They have the columns that the table has now. */
-	append_stripes_before(pool, NO_TASK);
-	end_statement(pool);
-	pool->own_runner = NULL;
-	MemoryContextReset(pool->own_context);
+	allow_change_of_table(pool);
 
 	MemoryContext caller = MemoryContextSwitchTo(pool->own_context);
 	Survey *survey = survey_create(&pool->load->target);
@@ -359,13 +396,21 @@ widen_table(Pool *pool, ByteSpan task)
 static void
 finish_task(Pool *pool, uint64 number, ByteSpan task)
 {
-	for (RecordStatus status; (status = run_own_task(pool, number, task)) != RECORD_NONE;)
-		if (status == RECORD_BAD)
-			task_raise_fault(pool->own_runner);
-		else if (!widen_table(pool, task))
+	LoadTarget *target = &pool->load->target;
+	RecordStatus status;
+
+	for (begin_statement(pool); (status = run_own_task(pool, number, task)) == RECORD_MISFIT;
+		 begin_statement(pool))
+		if (!widen_table(pool, task))
 			elog(ERROR, "a record does not fit the table that was widened for it");
-		else
-			begin_statement(pool);
+	if (status == RECORD_BAD)
+		task_raise_fault(pool->own_runner);
+	if (status == RECORD_DETOUR)
+	{
+		target->insert_reason =
+			MemoryContextStrdup(target->context, task_insert_reason(pool->own_runner));
+		insert_task(pool, task);
+	}
 	append_waiting_stripes(pool);
 }
 
@@ -430,9 +475,8 @@ pool_submit(Pool *pool, ByteSpan task, bool is_last)
 	else if (load->target.insert_reason != NULL ||
 			 (load->is_following && task.size < MIN_FOLLOWED_STRIPE_TEXT))
 	{
-		pool_finish(pool);
-		load_by_insert(load, task);
-		upload_report_progress(load->totals.counts.rows);
+		finish_all_tasks(pool);
+		insert_task(pool, task);
 	}
 	else
 		deal_task(pool, task, is_last);

@@ -32,6 +32,7 @@ typedef enum RecordStatus
 	RECORD_NONE,
 	RECORD_BAD,    /* see the fault */
 	RECORD_MISFIT, /* the table needs a new or a wider column */
+	RECORD_DETOUR, /* its partition takes rows only through INSERT */
 } RecordStatus;
 
 /* They last as long as the current memory context. */

@@ -12,6 +12,7 @@
 #include "utils/acl.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
+#include "utils/partcache.h"
 #include "utils/rls.h"
 #include "utils/varlena.h"
 
@@ -119,15 +120,79 @@ has_trigger_that_reads_rows(Relation table)
 								triggers->trig_insert_after_row || triggers->trig_insert_new_table);
 }
 
+static bool
+has_plain_partition_key(Relation table)
+{
+	PartitionKey key = RelationGetPartitionKey(table);
+	bool is_plain = key->partexprs == NIL;
+
+	for (int i = 0; i < key->partnatts; i++)
+		is_plain &= func_parallel(key->partsupfunc[i].fn_oid) == PROPARALLEL_SAFE;
+	return is_plain;
+}
+
+/* What counts in a partition as much as in the table that the load names. Needs a subject. */
+static const char *
+obstacle_to_stripes(Relation table)
+{
+	const TupleConstr *constraints = RelationGetDescr(table)->constr;
+
+	if (table->rd_rel->relkind == RELKIND_PARTITIONED_TABLE)
+	{
+		if (!has_plain_partition_key(table))
+			return "is partitioned by an expression, or by a function that workers may not call";
+	}
+	else if (table->rd_rel->relkind != RELKIND_RELATION || !relation_is_logs_am(table))
+		return "is not a logs_am table";
+	if (has_trigger_that_reads_rows(table))
+		return "has a foreign key, or a trigger that reads the new rows";
+	if (RelationGetIndexList(table) != NIL)
+		return "has an index";
+	if (constraints != NULL && constraints->num_check > 0)
+		return "has a check constraint";
+	return NULL;
+}
+
+int
+attribute_named_like(TupleDesc descriptor, Form_pg_attribute attribute)
+{
+	for (int i = 0; !attribute->attisdropped && i < descriptor->natts; i++)
+		if (namestrcmp(&TupleDescAttr(descriptor, i)->attname, NameStr(attribute->attname)) == 0)
+			return i;
+	return NO_ATTRIBUTE;
+}
+
+const char *
+partition_insert_reason(Relation partition, TupleDesc root)
+{
+	TupleDesc descriptor = RelationGetDescr(partition);
+	const char *obstacle = obstacle_to_stripes(partition);
+
+	for (int i = 0; obstacle == NULL && i < descriptor->natts; i++)
+	{
+		Form_pg_attribute attribute = TupleDescAttr(descriptor, i);
+
+		if (!attribute->attisdropped &&
+			(attribute->attgenerated ||
+			 attribute->attnotnull >
+				 TupleDescAttr(root, attribute_named_like(root, attribute))->attnotnull))
+			obstacle = "has a generated or NOT NULL column of its own";
+	}
+	if (obstacle == NULL)
+		return NULL;
+	return psprintf("its partition \"%s\" %s", RelationGetRelationName(partition), obstacle);
+}
+
 static const char *
 insert_reason(Relation table)
 {
 	TupleDesc descriptor = RelationGetDescr(table);
+	const char *obstacle = obstacle_to_stripes(table);
 
-	if (table->rd_rel->relkind == RELKIND_PARTITIONED_TABLE || table->rd_rel->relispartition)
-		return "it is partitioned, or a partition";
-	if (table->rd_rel->relkind != RELKIND_RELATION || !relation_is_logs_am(table))
-		return "it is not a logs_am table";
+	if (obstacle != NULL)
+		return psprintf("it %s", obstacle);
+	if (table->rd_rel->relispartition)
+		return "it is a partition, and the load does not name the table above it";
 	if (RELATION_IS_OTHER_TEMP(table))
 		return "it belongs to another session";
 	if (GetDatabaseEncoding() != PG_UTF8)
@@ -136,14 +201,8 @@ insert_reason(Relation table)
 		return "INSERT is granted by column";
 	if (check_enable_rls(RelationGetRelid(table), InvalidOid, false) == RLS_ENABLED)
 		return "it has row security";
-	if (has_trigger_that_reads_rows(table))
-		return "it has a foreign key, or a trigger that reads the new rows";
 	if (table->rd_rules != NULL)
 		return "it has a rule";
-	if (RelationGetIndexList(table) != NIL)
-		return "it has an index";
-	if (descriptor->constr != NULL && descriptor->constr->num_check > 0)
-		return "it has a check constraint";
 
 	const char *reason = NULL;
 

@@ -40,5 +40,13 @@ void target_change(LoadTarget *target, const char *statements);
 /* Whether the query, run as the caller, finds a row. */
 bool target_query_finds_row(const char *query);
 
+#define NO_ATTRIBUTE (-1)
+
+/* The index in `descriptor` of another table's attribute. NO_ATTRIBUTE for a dropped one. */
+int attribute_named_like(TupleDesc descriptor, Form_pg_attribute attribute);
+
+/* Why rows that fit the table with this descriptor must go through INSERT here; or NULL. */
+const char *partition_insert_reason(Relation partition, TupleDesc root);
+
 /* A domain runs its owner's checks, and a row or a range may hide a domain. */
 bool type_has_plain_input(Oid type);

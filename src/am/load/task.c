@@ -1,6 +1,7 @@
 #include "postgres.h"
 
 #include "am/load/converter.h"
+#include "am/load/partitions.h"
 #include "am/load/task.h"
 #include "storage/layout.h"
 
@@ -16,11 +17,14 @@ struct TaskRunner
 {
 	TaskReader *reader;
 	Converter *converter;
-	TupleDesc descriptor;
-	StripeBuilder *builder;
+	Partition *root;
+	Partition *current; /* of the last row */
+	List *building;     /* the partitions that have a builder */
+	size_t memory;      /* of all their rows */
 	StripeSink sink;
 	void *sink_context;
 	MemoryContext context;
+	Field arranged[MaxHeapAttributeNumber];
 };
 
 size_t
@@ -102,12 +106,11 @@ task_reader_result(TaskReader *reader, RecordStatus status)
 TaskRunner *
 task_runner_create(TupleDesc descriptor, StripeSink sink, void *context)
 {
-	TaskRunner *runner = palloc(sizeof(*runner));
+	TaskRunner *runner = palloc0(sizeof(*runner));
 
 	runner->reader = task_reader_create();
 	runner->converter = converter_create(descriptor, runner->reader->records, true);
-	runner->descriptor = descriptor;
-	runner->builder = layout_stripe_builder(descriptor);
+	runner->root = partition_tree(descriptor);
 	runner->sink = sink;
 	runner->sink_context = context;
 	runner->context = CurrentMemoryContext;
@@ -115,19 +118,71 @@ task_runner_create(TupleDesc descriptor, StripeSink sink, void *context)
 }
 
 static void
-finish_stripe(TaskRunner *runner)
+finish_stripe(TaskRunner *runner, Partition *partition)
 {
-	runner->sink(runner->sink_context, stripe_builder_finish(runner->builder));
+	runner->memory -= stripe_builder_memory(partition->builder);
+	runner->sink(runner->sink_context, partition->id, stripe_builder_finish(partition->builder));
+}
+
+/* The next rows are likely to go where the last one went, so that builder keeps its memory. */
+static void
+end_stripes(TaskRunner *runner, bool keeps_rows)
+{
+	ListCell *cell;
+
+	foreach (cell, runner->building)
+	{
+		Partition *partition = lfirst(cell);
+
+		if (keeps_rows && stripe_builder_row_count(partition->builder) > 0)
+			finish_stripe(runner, partition);
+		if (keeps_rows && partition == runner->current)
+			continue;
+		stripe_builder_destroy(partition->builder);
+		partition->builder = NULL;
+		runner->building = foreach_delete_current(runner->building, cell);
+	}
+	runner->memory = 0;
 }
 
 static void
-discard_rows(TaskRunner *runner)
+add_to_stripe(TaskRunner *runner, Partition *partition, const Field *row)
 {
-	MemoryContext caller = MemoryContextSwitchTo(runner->context);
+	if (partition->builder == NULL)
+	{
+		MemoryContext caller = MemoryContextSwitchTo(runner->context);
 
-	stripe_builder_destroy(runner->builder);
-	runner->builder = layout_stripe_builder(runner->descriptor);
-	MemoryContextSwitchTo(caller);
+		partition->builder = layout_stripe_builder(partition->descriptor);
+		runner->building = lappend(runner->building, partition);
+		MemoryContextSwitchTo(caller);
+	}
+	runner->memory -= stripe_builder_memory(partition->builder);
+	stripe_builder_add(partition->builder, partition_arrange_row(partition, row, runner->arranged));
+	runner->memory += stripe_builder_memory(partition->builder);
+	if (stripe_builder_is_full(partition->builder))
+		finish_stripe(runner, partition);
+	else if (runner->memory >= STRIPE_MAX_MEMORY)
+		end_stripes(runner, true);
+}
+
+static RecordStatus
+add_row(TaskRunner *runner)
+{
+	FileRecords *records = runner->reader->records;
+	const Field *row = runner->converter->row;
+
+	runner->current = partition_for_row(runner->root, row);
+	if (runner->current == NULL)
+	{
+		fault_set(&records->fault, ERRCODE_CHECK_VIOLATION,
+				  "no partition of the table takes the record");
+		return records_reject(records) ? RECORD_READY : RECORD_BAD;
+	}
+	if (runner->current->insert_reason != NULL)
+		return RECORD_DETOUR;
+	converter_count_row(runner->converter, row);
+	add_to_stripe(runner, runner->current, row);
+	return RECORD_READY;
 }
 
 TaskResult
@@ -139,17 +194,11 @@ task_run(TaskRunner *runner, ByteSpan task)
 	while (status == RECORD_NONE && task_reader_next_part(runner->reader))
 	{
 		converter_begin_file(runner->converter);
-		while ((status = converter_next(runner->converter)) == RECORD_READY)
-		{
-			stripe_builder_add(runner->builder, runner->converter->row);
-			if (stripe_builder_is_full(runner->builder))
-				finish_stripe(runner);
-		}
+		while ((status = converter_next(runner->converter)) == RECORD_READY &&
+			   (status = add_row(runner)) == RECORD_READY)
+			;
 	}
-	if (status != RECORD_NONE)
-		discard_rows(runner);
-	else if (stripe_builder_row_count(runner->builder) > 0)
-		finish_stripe(runner);
+	end_stripes(runner, status == RECORD_NONE);
 	return task_reader_result(runner->reader, status);
 }
 
@@ -157,4 +206,10 @@ void
 task_raise_fault(TaskRunner *runner)
 {
 	records_raise(runner->reader->records);
+}
+
+const char *
+task_insert_reason(const TaskRunner *runner)
+{
+	return runner->current->insert_reason;
 }

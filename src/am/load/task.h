@@ -58,14 +58,17 @@ TaskResult task_reader_result(TaskReader *reader, RecordStatus status);
 
 typedef struct TaskRunner TaskRunner;
 
-/* The stripe is valid during the call. */
-typedef void (*StripeSink)(void *context, ByteSpan stripe);
+/* The stripe is valid during the call. Without a partition, it is for the table itself. */
+typedef void (*StripeSink)(void *context, Oid partition, ByteSpan stripe);
 
 /* In the current memory context. The descriptor must outlive it. */
 TaskRunner *task_runner_create(TupleDesc descriptor, StripeSink sink, void *context);
 
-/* Hands the task's rows to the sink, in order. */
+/* Hands the task's rows to the sink, each partition's in order. */
 TaskResult task_run(TaskRunner *runner, ByteSpan task);
 
 /* After RECORD_BAD, while the task's bytes are still there. */
 void task_raise_fault(TaskRunner *runner);
+
+/* After RECORD_DETOUR. */
+const char *task_insert_reason(const TaskRunner *runner);

@@ -36,6 +36,7 @@ typedef struct ReplyHeader
 {
 	WorkerReplyKind kind;
 	Counts counts;
+	Oid partition;
 } ReplyHeader;
 
 typedef struct Channel
@@ -97,9 +98,9 @@ send_reply(shm_mq_handle *replies, ReplyHeader header, ByteSpan bytes)
 }
 
 static void
-send_stripe(void *replies, ByteSpan stripe)
+send_stripe(void *replies, Oid partition, ByteSpan stripe)
 {
-	send_reply(replies, (ReplyHeader){.kind = REPLY_STRIPE}, stripe);
+	send_reply(replies, (ReplyHeader){.kind = REPLY_STRIPE, .partition = partition}, stripe);
 }
 
 static void
@@ -228,7 +229,8 @@ workers_receive(Workers *workers, int worker)
 
 	const ReplyHeader *header = message;
 
-	return (WorkerReply){header->kind, span_of(header + 1, size - sizeof(*header)), header->counts};
+	return (WorkerReply){header->kind, span_of(header + 1, size - sizeof(*header)), header->counts,
+						 header->partition};
 }
 
 void

@@ -3,8 +3,8 @@
  *
  * They are PostgreSQL's parallel workers. So they run as the caller, with the caller's settings,
  * see what its transaction has made, share its locks, pass their errors on and die with it. They
- * never open the table. Until workers_stop the backend is in parallel mode: it may write pages but
- * no catalog.
+ * never touch the table's pages. Until workers_stop the backend is in parallel mode: it may write
+ * pages but no catalog.
  */
 #pragma once
 
@@ -33,6 +33,7 @@ typedef struct WorkerReply
 	WorkerReplyKind kind;
 	ByteSpan bytes; /* valid until the next call for that worker */
 	Counts counts;
+	Oid partition; /* of a stripe */
 } WorkerReply;
 
 /* Does not wait. A worker sets the backend's latch when it has more to say. */

@@ -81,8 +81,9 @@ report_failure(const Sender *sender, const PGresult *result)
 	ByteSpan place = place_of_error(result);
 	ExitStatus status = connection_report_error_at(sender->connection, result, place);
 
-	/* A data exception, but not the invalid parameter that a fault of a whole file is. */
-	if (place.size > 0 && sender->options->rejects == NULL && strncmp(sqlstate, "22", 2) == 0 &&
+	/* Bad data or a constraint, but not the invalid parameter that a fault of a whole file is. */
+	if (place.size > 0 && sender->options->rejects == NULL &&
+		(strncmp(sqlstate, "22", 2) == 0 || strncmp(sqlstate, "23", 2) == 0) &&
 		strcmp(sqlstate, "22023") != 0)
 		report("hint", "--rejects FILE loads the good records and keeps the bad ones there.");
 	return status;
