@@ -1,15 +1,10 @@
 #include "ingest/plain_values.h"
 
+#include "core/text/scanner.h"
 #include "core/time/datetime.h"
 
 #define MAX_SAFE_DIGITS 18
 #define MAX_FRACTION_DIGITS 9
-
-static bool
-is_digit(uint8_t byte)
-{
-	return byte >= '0' && byte <= '9';
-}
 
 bool
 plain_integer(ByteSpan text, int64_t max, int64_t *value)
@@ -22,7 +17,7 @@ plain_integer(ByteSpan text, int64_t max, int64_t *value)
 		return false;
 	for (size_t at = is_negative; at < text.size; at++)
 	{
-		if (!is_digit(text.data[at]))
+		if (!ascii_is_digit(text.data[at]))
 			return false;
 		magnitude = magnitude * 10 + (text.data[at] - '0');
 	}
@@ -35,8 +30,9 @@ static bool
 is_plain_offset(const uint8_t *text, size_t size)
 {
 	return (size == 3 || size == 5 || (size == 6 && text[3] == ':')) &&
-		   (text[0] == '+' || text[0] == '-') && is_digit(text[1]) && is_digit(text[2]) &&
-		   memcmp(text + 1, "16", 2) < 0 && is_digit(text[size - 2]) && is_digit(text[size - 1]);
+		   (text[0] == '+' || text[0] == '-') && ascii_is_digit(text[1]) &&
+		   ascii_is_digit(text[2]) && memcmp(text + 1, "16", 2) < 0 &&
+		   ascii_is_digit(text[size - 2]) && ascii_is_digit(text[size - 1]);
 }
 
 bool
@@ -49,12 +45,12 @@ plain_timestamp(ByteSpan text, int64_t *timestamp, PlainZone *zone)
 		return false;
 	for (; at < sizeof(shape) - 1; at++)
 		if (shape[at] == '0'
-				? !is_digit(text.data[at])
+				? !ascii_is_digit(text.data[at])
 				: text.data[at] != shape[at] && !(shape[at] == 'T' && text.data[at] == ' '))
 			return false;
-	if (at + 1 < text.size && text.data[at] == '.' && is_digit(text.data[at + 1]))
-		for (at++;
-			 at < text.size && at < sizeof(shape) + MAX_FRACTION_DIGITS && is_digit(text.data[at]);)
+	if (at + 1 < text.size && text.data[at] == '.' && ascii_is_digit(text.data[at + 1]))
+		for (at++; at < text.size && at < sizeof(shape) + MAX_FRACTION_DIGITS &&
+				   ascii_is_digit(text.data[at]);)
 			at++;
 
 	if (at == text.size)

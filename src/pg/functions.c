@@ -4,6 +4,7 @@
 #include "catalog/pg_proc.h"
 #include "nodes/nodeFuncs.h"
 #include "utils/acl.h"
+#include "utils/builtins.h"
 #include "utils/lsyscache.h"
 
 #include "pg/functions.h"
@@ -52,4 +53,10 @@ function_call_create(Oid function, Expr *expr, int argument_count, Oid collation
 	fmgr_info_set_expr((Node *) expr, info);
 	InitFunctionCallInfoData(*call, info, argument_count, collation, context, NULL);
 	return call;
+}
+
+char *
+cstring_argument(FunctionCallInfo fcinfo, int position)
+{
+	return PG_ARGISNULL(position) ? NULL : text_to_cstring(PG_GETARG_TEXT_PP(position));
 }

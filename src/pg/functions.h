@@ -20,6 +20,9 @@ typedef struct FunctionUse
 /* False when the expression is no such call. */
 bool function_use_of(Expr *expr, FunctionUse *use);
 
+/* A text argument as a new string; NULL for a null. */
+char *cstring_argument(FunctionCallInfo fcinfo, int position);
+
 /* Raises the server's usual error unless the role may. */
 void check_may_execute(Oid function, Oid role);
 

@@ -3,6 +3,7 @@
 #include <utf8proc.h>
 
 #include "compiler/syntax/literal.h"
+#include "core/text/scanner.h"
 
 typedef struct Lexer
 {
@@ -15,12 +16,6 @@ static Position
 position_of(const Lexer *lexer, const char *at)
 {
 	return at - lexer->text;
-}
-
-static bool
-is_digit(char c)
-{
-	return c >= '0' && c <= '9';
 }
 
 static bool
@@ -40,7 +35,7 @@ static int
 word_character_size(const char *at)
 {
 	if ((uint8_t) *at < 0x80)
-		return is_word_start(*at) || is_digit(*at);
+		return is_word_start(*at) || ascii_is_digit(*at);
 
 	int32_t character;
 	int size = decode(at, &character);
@@ -91,10 +86,10 @@ lex_hex_digits(Lexer *lexer, int count, Position escape)
 	{
 		char c = *lexer->at;
 
-		if (!is_digit(c) && (uint8_t) ((c | 0x20) - 'a') >= 6)
+		if (!ascii_is_digit(c) && (uint8_t) ((c | 0x20) - 'a') >= 6)
 			compiler_fail(lexer->compiler, KQL_ERROR_SYNTAX, escape,
 						  "this escape needs %d hexadecimal digits", count);
-		value = value * 16 + (is_digit(c) ? c - '0' : (c | 0x20) - 'a' + 10);
+		value = value * 16 + (ascii_is_digit(c) ? c - '0' : (c | 0x20) - 'a' + 10);
 	}
 	return (int32_t) value;
 }
@@ -205,7 +200,7 @@ lex_string(Lexer *lexer, ByteBuffer *scratch)
 static const char *
 digits_end(const char *at)
 {
-	while (is_digit(*at))
+	while (ascii_is_digit(*at))
 		at++;
 	return at;
 }
@@ -223,7 +218,7 @@ lex_number(Lexer *lexer, Token *token)
 		type = TYPE_REAL;
 		at = digits_end(at + 1);
 	}
-	if ((at[0] | 0x20) == 'e' && is_digit(at[1 + (at[1] == '+' || at[1] == '-')]))
+	if ((at[0] | 0x20) == 'e' && ascii_is_digit(at[1 + (at[1] == '+' || at[1] == '-')]))
 	{
 		type = TYPE_REAL;
 		at = digits_end(at + 2);
@@ -341,7 +336,7 @@ lex_query(Compiler *compiler)
 			token.kind = TOKEN_END;
 		else if (starts_string(at))
 			token.literal = lex_string(&lexer, &scratch);
-		else if (is_digit(*at))
+		else if (ascii_is_digit(*at))
 			lex_number(&lexer, &token);
 		else if (word_character_size(at) > 0 ||
 				 ((*at == '!' || *at == '$') && is_word_start(at[1])))

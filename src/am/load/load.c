@@ -16,6 +16,7 @@
 #include "am/load/load.h"
 #include "core/time/datetime.h"
 #include "pg/allocator.h"
+#include "pg/functions.h"
 
 enum
 {
@@ -49,12 +50,6 @@ count_cores(void)
 	return sched_getaffinity(0, sizeof(cores), &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
 
-static char *
-text_argument(FunctionCallInfo fcinfo, int number)
-{
-	return PG_ARGISNULL(number) ? NULL : text_to_cstring(PG_GETARG_TEXT_PP(number));
-}
-
 static bool
 flag_argument(FunctionCallInfo fcinfo, int number)
 {
@@ -64,9 +59,9 @@ flag_argument(FunctionCallInfo fcinfo, int number)
 static void
 read_time_arguments(LayoutRequest *request, FunctionCallInfo fcinfo)
 {
-	const char *zone = text_argument(fcinfo, ARGUMENT_TIME_ZONE);
-	const char *key = text_argument(fcinfo, ARGUMENT_TIME_COLUMN);
-	const char *format = text_argument(fcinfo, ARGUMENT_TIME_FORMAT);
+	const char *zone = cstring_argument(fcinfo, ARGUMENT_TIME_ZONE);
+	const char *key = cstring_argument(fcinfo, ARGUMENT_TIME_COLUMN);
+	const char *format = cstring_argument(fcinfo, ARGUMENT_TIME_FORMAT);
 
 	/* To the setting, +02:00 is west of Greenwich, as in POSIX; to people it is east. */
 	if (zone != NULL && (strncasecmp(zone, "UTC", 3) == 0 || strncasecmp(zone, "GMT", 3) == 0) &&
@@ -97,7 +92,7 @@ read_arguments(Load *load, FunctionCallInfo fcinfo)
 		ereport(ERROR, errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED), errmsg("the table's name is null"));
 	if (!PG_ARGISNULL(ARGUMENT_FORMAT))
 	{
-		const char *format = text_argument(fcinfo, ARGUMENT_FORMAT);
+		const char *format = cstring_argument(fcinfo, ARGUMENT_FORMAT);
 
 		load->request.format = input_format_named(format);
 		if (load->request.format == NULL)
@@ -114,7 +109,7 @@ read_arguments(Load *load, FunctionCallInfo fcinfo)
 	load->allows_rejects = flag_argument(fcinfo, ARGUMENT_REJECTS);
 	load->is_again = flag_argument(fcinfo, ARGUMENT_AGAIN);
 	load->is_following = flag_argument(fcinfo, ARGUMENT_FOLLOW);
-	target_open(&load->target, text_argument(fcinfo, ARGUMENT_TARGET),
+	target_open(&load->target, cstring_argument(fcinfo, ARGUMENT_TARGET),
 				flag_argument(fcinfo, ARGUMENT_DRY_RUN));
 	load->known = known_files_read(load->target.real_table);
 }

@@ -124,6 +124,14 @@ scanner_of_trimmed(ByteSpan text)
 	return scanner;
 }
 
+static inline ByteSpan
+span_trimmed(ByteSpan text)
+{
+	Scanner scanner = scanner_of_trimmed(text);
+
+	return scan_rest(&scanner);
+}
+
 /* Takes an optional sign; true for a minus. */
 static inline bool
 scan_sign(Scanner *scanner)

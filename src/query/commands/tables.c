@@ -21,6 +21,7 @@
 
 #include "compiler/tooling.h"
 #include "pg/allocator.h"
+#include "pg/functions.h"
 #include "query/catalog.h"
 #include "query/commands/command.h"
 
@@ -36,12 +37,6 @@ typedef struct FoundTable
 	RangeVar *name;
 	Oid id;
 } FoundTable;
-
-static char *
-text_argument(FunctionCallInfo fcinfo, int index)
-{
-	return text_to_cstring(PG_GETARG_TEXT_PP(index));
-}
 
 static bool
 find_table(const char *schema, const char *name, bool may_be_missing, FoundTable *found)
@@ -78,7 +73,7 @@ add_table_row(FunctionCallInfo fcinfo, const char *schema_name)
 	FoundTable found;
 	StringInfoData schema;
 
-	find_table(schema_name, text_argument(fcinfo, 1), false, &found);
+	find_table(schema_name, cstring_argument(fcinfo, 1), false, &found);
 
 	const char *const *types = kql_column_types(found.table, &found.arena);
 	const char *comment = GetComment(found.id, RelationRelationId, 0);
@@ -96,7 +91,7 @@ Datum
 logs_am_show_table(PG_FUNCTION_ARGS)
 {
 	InitMaterializedSRF(fcinfo, 0);
-	add_table_row(fcinfo, text_argument(fcinfo, 0));
+	add_table_row(fcinfo, cstring_argument(fcinfo, 0));
 	return (Datum) 0;
 }
 
@@ -106,7 +101,7 @@ logs_am_show_columns(PG_FUNCTION_ARGS)
 	FoundTable found;
 
 	InitMaterializedSRF(fcinfo, 0);
-	find_table(text_argument(fcinfo, 0), text_argument(fcinfo, 1), false, &found);
+	find_table(cstring_argument(fcinfo, 0), cstring_argument(fcinfo, 1), false, &found);
 
 	const char *const *types = kql_column_types(found.table, &found.arena);
 
@@ -155,11 +150,11 @@ exists_as_wanted(const char *schema, const char *name, List *names, List *types)
 Datum
 logs_am_create_table(PG_FUNCTION_ARGS)
 {
-	char *schema = text_argument(fcinfo, 0);
-	char *name = text_argument(fcinfo, 1);
+	char *schema = cstring_argument(fcinfo, 0);
+	char *name = cstring_argument(fcinfo, 1);
 	List *names = array_elements(PG_GETARG_ARRAYTYPE_P(2));
 	List *types = array_elements(PG_GETARG_ARRAYTYPE_P(3));
-	const char *docstring = text_argument(fcinfo, 4);
+	const char *docstring = cstring_argument(fcinfo, 4);
 	StringInfoData sql;
 
 	command_check_execution();
@@ -200,7 +195,8 @@ logs_am_drop_table(PG_FUNCTION_ARGS)
 
 	command_check_execution();
 	InitMaterializedSRF(fcinfo, 0);
-	if (find_table(text_argument(fcinfo, 0), text_argument(fcinfo, 1), PG_GETARG_BOOL(2), &found))
+	if (find_table(cstring_argument(fcinfo, 0), cstring_argument(fcinfo, 1), PG_GETARG_BOOL(2),
+				   &found))
 		command_run_sql(fcinfo,
 						psprintf("DROP TABLE %s", quote_qualified_identifier(found.name->schemaname,
 																			 found.name->relname)));

@@ -7,6 +7,7 @@
 #include "cli/common/text.h"
 #include "cli/kql/script.h"
 #include "compiler/tooling.h"
+#include "core/text/scanner.h"
 
 typedef struct Choices
 {
@@ -54,14 +55,6 @@ take_word(ByteSpan *text, const char *other_bytes)
 							  strchr(other_bytes, text->data[text->size - 1]) != NULL))
 		text->size--;
 	return span_of(text->data + text->size, end - text->size);
-}
-
-static ByteSpan
-trimmed(ByteSpan text)
-{
-	while (text.size > 0 && isspace(text.data[text.size - 1]))
-		text.size--;
-	return text;
 }
 
 static bool
@@ -116,11 +109,11 @@ static void
 offer_in_expression(Choices *choices, ByteSpan before, const KqlCatalog *catalog)
 {
 	const char *const *columns = kql_columns_in_scope(before, catalog, choices->memory);
-	ByteSpan rest = trimmed(before);
+	ByteSpan rest = span_trimmed(before);
 	bool is_in_bracket = ends_in(rest, '(');
 
 	rest.size -= is_in_bracket;
-	rest = trimmed(rest);
+	rest = span_trimmed(rest);
 
 	ByteSpan previous = take_word(&rest, "");
 	bool wants_table =
@@ -147,7 +140,7 @@ offer(Choices *choices, ByteSpan text, const KqlCatalog *catalog)
 
 	choices->typed = take_word(&before, "-.");
 
-	ByteSpan rest = trimmed(before);
+	ByteSpan rest = span_trimmed(before);
 	bool is_operator = ends_in(rest, '|');
 	bool is_head = rest.size == 0 || ends_in(rest, ';');
 	ByteSpan previous = take_word(&rest, "");

@@ -1,6 +1,5 @@
 #include "cli/kql/shell/shell.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -8,6 +7,7 @@
 #include "cli/kql/script.h"
 #include "cli/kql/session.h"
 #include "cli/kql/shell/editor.h"
+#include "core/text/scanner.h"
 
 static const char help[] =
 	"Enter runs a query, unless it is only a name, or ends in | or a comma, or is still open.\n"
@@ -175,16 +175,6 @@ run_own_command(Shell *shell, ByteSpan line, Arena *memory)
 
 /* Lines */
 
-static ByteSpan
-trimmed(ByteSpan line)
-{
-	while (line.size > 0 && isspace(line.data[line.size - 1]))
-		line.size--;
-	while (line.size > 0 && isspace(line.data[0]))
-		line = span_of(line.data + 1, line.size - 1);
-	return line;
-}
-
 static void
 add_line(ByteBuffer *query, ByteSpan line)
 {
@@ -196,7 +186,7 @@ static void
 take_line(Shell *shell, ByteSpan line, Arena *memory)
 {
 	ByteBuffer *query = &shell->query;
-	ByteSpan content = trimmed(line);
+	ByteSpan content = span_trimmed(line);
 
 	if (query->size == 0 && content.size == 0)
 		return;
@@ -216,7 +206,7 @@ take_line(Shell *shell, ByteSpan line, Arena *memory)
 		(state != SCRIPT_COMPLETE && content.size > 0))
 		return;
 
-	ByteSpan text = trimmed(bytes_span(query));
+	ByteSpan text = span_trimmed(bytes_span(query));
 
 	editor_remember(&shell->editor, text);
 	if (run_query(shell, text_copy(memory, text)) && text.data[0] != '.')
