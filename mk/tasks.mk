@@ -16,8 +16,12 @@ demo: deps
 	+@$(BUILD) all generator
 	@scripts/demo
 
+demo-cluster: deps
+	+@$(BUILD) all generator
+	@scripts/demo-cluster
+
 stop:
-	@scripts/server stop demo
+	@for name in demo cluster cluster1 cluster2 cluster3; do scripts/server stop $$name; done
 
 # SUITES= names some of: unit regress isolation tap e2e.
 test:

@@ -13,6 +13,7 @@
 #include "exec/exec.h"
 #include "planner/planner.h"
 #include "query/query.h"
+#include "query/shards/shards.h"
 
 PG_MODULE_MAGIC;
 
@@ -25,5 +26,6 @@ _PG_init(void)
 	exec_init();
 	planner_init();
 	query_init();
+	shards_init();
 	MarkGUCPrefixReserved("logs_am");
 }

@@ -37,6 +37,7 @@ typedef struct LoadOptions
 	const char *time_format;
 	const char *encoding;
 	const char *rejects;
+	const char *before_commit; /* a SELECT that must succeed, or NULL */
 	bool dry_run;
 	bool again;
 	bool follow;

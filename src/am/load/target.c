@@ -25,8 +25,8 @@ lock_if_exists(RangeVar *name)
 	return RangeVarGetRelid(name, RowExclusiveLock, true);
 }
 
-static Oid
-find_table(const char *name)
+Oid
+target_find(const char *name)
 {
 	const char *dot = strchr(name, '.');
 	Oid table = lock_if_exists(makeRangeVar(NULL, pstrdup(name), -1));
@@ -287,7 +287,7 @@ target_change(LoadTarget *target, const char *statements)
 void
 target_open(LoadTarget *target, const char *name, bool is_dry_run)
 {
-	Oid table = find_table(name);
+	Oid table = target_find(name);
 
 	*target = (LoadTarget){.name = name, .is_dry_run = is_dry_run, .real_table = table};
 	target->context = CurrentMemoryContext;

@@ -31,6 +31,9 @@ typedef struct LoadTarget
 /* A name matches exactly, else as SQL reads it. Locks the table and checks the caller's rights. */
 void target_open(LoadTarget *target, const char *name, bool is_dry_run);
 
+/* The table that target_open would find, or InvalidOid. */
+Oid target_find(const char *name);
+
 /* With its schema, in quotes as needed. Also for a table that is yet to be made. */
 char *target_sql_name(const LoadTarget *target);
 

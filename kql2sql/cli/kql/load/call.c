@@ -131,6 +131,9 @@ end_transaction(Sender *sender, const PGresult *totals)
 	/* Closing the connection rolls back. */
 	if (sender->options->dry_run)
 		return table != NULL && *table != '\0' ? show_dry_run(connection, table) : STATUS_OK;
+	if (sender->options->before_commit != NULL &&
+		run(connection, sender->options->before_commit, PGRES_TUPLES_OK, NULL) != STATUS_OK)
+		return STATUS_FAILED;
 	if (!rejects_keep(&sender->rejects))
 		return STATUS_FAILED;
 	return run(connection, "COMMIT", PGRES_COMMAND_OK, NULL);

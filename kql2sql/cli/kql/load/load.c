@@ -4,6 +4,7 @@
 
 #include "cli/common/connection.h"
 #include "cli/kql/load/follow.h"
+#include "cli/kql/load/shards.h"
 
 typedef struct NoticeRelay
 {
@@ -70,8 +71,9 @@ load_command(const char *connection_target, const LoadOptions *options)
 	{
 		PGconn *connection = connection_open(connection_target);
 
-		status =
-			connection != NULL ? load_files(connection, options, &files) : STATUS_NO_CONNECTION;
+		status = connection != NULL
+					 ? load_on_shards_or_here(connection, options, &files, load_files)
+					 : STATUS_NO_CONNECTION;
 		PQfinish(connection);
 	}
 	file_list_free(&files);
