@@ -36,6 +36,8 @@ FUNCTION_TABLE = [
     (["bool"], "int4", ["{x}::int4"]),
     (TEXTS, None, ["lower({x})", "upper({x})", "left({x}, {n})", "{x} || {y}",
                    "split_part({x}, ' ', 2)", "coalesce({x}, '')", "{x}::varchar"]),
+    (TEXTS, None, ["right({x}, {n})", "substr({x}, {n}, 5)", "substring({x} FROM ' ([a-z]+)')",
+                   "regexp_replace({x}, '[0-9]+', 'N', 'g')"]),
     (TEXTS + ["bpchar", "bytea", CASELESS], "int4", ["length({x})"]),
     (["text"], None, ["kql.extract('([0-9]+)', 1, {x})", """kql.parse({x}, '* " " string', 1)"""]),
     (["text", "jsonb"], "int8", ["kql.tolong({x})"]),

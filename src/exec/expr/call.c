@@ -4,6 +4,7 @@
 #include "pg/compat.h"
 
 #include "exec/expr/compute.h"
+#include "exec/expr/repeats.h"
 #include "exec/expr/shortcuts.h"
 
 typedef struct Call
@@ -11,20 +12,19 @@ typedef struct Call
 	FunctionCallInfo frame;
 	int kernel;
 	Shortcut shortcut;
+	Repeats *repeats; /* or NULL */
+	int varying;      /* the argument that those are of */
 } Call;
 
 static Vector
-compute_call(VectorExpr *expr, Batch *batch)
+call_on_rows(VectorExpr *expr, const Vector *arguments, const Batch *batch)
 {
 	FunctionCallInfo call = ((Call *) expr->state)->frame;
 	int kernel = ((Call *) expr->state)->kernel;
 	Shortcut shortcut = ((Call *) expr->state)->shortcut;
-	Vector *arguments = ARENA_ARRAY(&batch->scratch->arena, Vector, expr->argument_count);
 	Results results = results_for(batch);
 	bool is_strict = call->flinfo->fn_strict;
 
-	for (int i = 0; i < expr->argument_count; i++)
-		arguments[i] = expr_evaluate(expr->arguments[i], batch);
 	if (kernel >= 0 && run_binary_kernel(kernel, arguments, expr->type, batch, results))
 		return results_vector(results, batch);
 	for (uint32 row = 0; row < batch->count; row++)
@@ -46,6 +46,54 @@ compute_call(VectorExpr *expr, Batch *batch)
 	return results_vector(results, batch);
 }
 
+static Vector
+compute_call(VectorExpr *expr, Batch *batch)
+{
+	const Call *call = expr->state;
+	Arena *arena = &batch->scratch->arena;
+	Vector *arguments = ARENA_ARRAY(arena, Vector, expr->argument_count);
+
+	for (int i = 0; i < expr->argument_count; i++)
+		arguments[i] = expr_evaluate(expr->arguments[i], batch);
+
+	Vector *varying = &arguments[call->varying];
+	Entries *known = call->repeats != NULL && !batch->is_dictionary
+						 ? repeats_find(call->repeats, varying, batch)
+						 : NULL;
+
+	if (known == NULL)
+		return call_on_rows(expr, arguments, batch);
+
+	const uint32 *codes = varying->codes;
+	RowList missing = entries_missing(known, (RowList){codes, 0, batch->count}, arena);
+
+	if (missing.count > 0)
+	{
+		varying->codes = missing.rows;
+
+		Vector results = call_on_rows(expr, arguments,
+									  &(Batch){.count = missing.count, .scratch = batch->scratch});
+
+		entries_fill_from(known, missing, &results, expr->type);
+	}
+	return entries_vector(known, codes);
+}
+
+static void
+prepare_repeats(const VectorExpr *expr, Call *call)
+{
+	int varying_count = 0;
+
+	for (int i = 0; i < expr->argument_count; i++)
+		if (expr->arguments[i]->columns != NULL)
+		{
+			call->varying = i;
+			varying_count++;
+		}
+	if (varying_count == 1 && call->kernel < 0 && !call->shortcut.is_trivial)
+		call->repeats = repeats_create(expr->arguments[call->varying]);
+}
+
 bool
 prepare_call(VectorExpr *expr)
 {
@@ -56,13 +104,14 @@ prepare_call(VectorExpr *expr)
 	check_may_execute(use.function, GetUserId());
 	compile_arguments(expr, use.arguments);
 
-	Call *call = expr->state = palloc(sizeof(Call));
+	Call *call = expr->state = palloc0(sizeof(Call));
 
 	call->frame =
 		function_call_create(use.function, expr->source, expr->argument_count, use.collation, NULL);
 	call->kernel =
 		call->frame->flinfo->fn_strict ? find_binary_kernel(call->frame->flinfo->fn_addr) : -1;
 	call->shortcut = find_shortcut(&use);
+	prepare_repeats(expr, call);
 	expr->has_kernel = call->kernel >= 0;
 	expr->compute = compute_call;
 	return true;

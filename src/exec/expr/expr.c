@@ -162,13 +162,7 @@ fill_memo(VectorExpr *expr, Batch *entries)
 {
 	Vector results = compute_in_scratch(expr, entries);
 
-	for (uint32 row = 0; row < entries->count; row++)
-	{
-		NullableDatum result = vector_get(&results, row);
-		Datum kept = result.isnull ? 0 : value_copy(expr->type, result.value, &expr->memo.arena);
-
-		entries_fill(&expr->memo, rowlist_at(entries->rows, row), kept, result.isnull);
-	}
+	entries_fill_from(&expr->memo, entries->rows, &results, expr->type);
 }
 
 NullableDatum

@@ -4,14 +4,13 @@
 #include "utils/builtins.h"
 #include "utils/fmgroids.h"
 
-#include "core/text/regex_literals.h"
 #include "core/text/symbol.h"
 #include "exec/expr/shortcuts.h"
 #include "exec/vector/batch.h"
-#include "runtime/functions/pattern.h"
+#include "runtime/call.h"
 
-static bool
-holds(PGFunction test, Oid collation, const char *left, const char *right)
+bool
+holds_for_texts(PGFunction test, Oid collation, const char *left, const char *right)
 {
 	return DatumGetBool(DirectFunctionCall2Coll(test, collation, CStringGetTextDatum(left),
 												CStringGetTextDatum(right)));
@@ -20,7 +19,7 @@ holds(PGFunction test, Oid collation, const char *left, const char *right)
 bool
 collation_folds_ascii_as_usual(Oid collation)
 {
-	return holds(texticlike, collation, "Ii", "iI");
+	return holds_for_texts(texticlike, collation, "Ii", "iI");
 }
 
 static bool
@@ -52,59 +51,42 @@ call_without_locale(void *state, FunctionCallInfo call, Datum *result)
 	return true;
 }
 
-typedef struct RegexTest
-{
-	Regex *regex;
-	bool if_found;
-	bool is_checked;   /* by the server, which is the judge of whether the pattern is valid */
-	bool has_given_up; /* it backtracks too much on this pattern */
-} RegexTest;
-
-/* Whether there is a match does not depend on which one an engine prefers. */
+/* From byte `start` on, as far as the text goes. False unless all up to there is ASCII. */
 static bool
-search_with_machine_code(void *state, FunctionCallInfo call, Datum *result)
+cut_ascii(Datum text, int64 start, int64 length, Datum *result)
 {
-	RegexTest *test = state;
-	ByteSpan subject = cell_bytes(call->args[0].value);
+	ByteSpan bytes = cell_bytes(text);
 
-	if (!test->is_checked || test->has_given_up || !span_is_ascii(subject))
-	{
-		test->is_checked = true;
+	if (start < 0 || length < 0)
 		return false;
-	}
-
-	MatchOutcome outcome = regex_search(test->regex, subject);
-
-	test->has_given_up = outcome == OUTCOME_OVER_LIMIT;
-	*result = BoolGetDatum((outcome == OUTCOME_MATCH) == test->if_found);
-	return !test->has_given_up;
+	bytes.size = Min(bytes.size, (size_t) (start + length));
+	if (!span_is_ascii(bytes))
+		return false;
+	start = Min(start, (int64) bytes.size);
+	*result = varlena_result(span_of(bytes.data + start, bytes.size - start));
+	return true;
 }
 
-static Shortcut
-regex_shortcut(const FunctionUse *use, bool ignore_case, bool if_found)
+static bool
+cut_left(void *state, FunctionCallInfo call, Datum *result)
 {
-	const Const *operand = lsecond(use->arguments);
+	return cut_ascii(call->args[0].value, 0, DatumGetInt32(call->args[1].value), result);
+}
 
-	if (!IsA(operand, Const) || operand->constisnull)
-		return (Shortcut){0};
+static bool
+cut_right(void *state, FunctionCallInfo call, Datum *result)
+{
+	int64 size = (int64) cell_bytes(call->args[0].value).size;
+	int64 length = DatumGetInt32(call->args[1].value);
 
-	char *pattern = TextDatumGetCString(operand->constvalue);
-	Arena *arena = palloc(sizeof(Arena));
-	const char *error;
+	return cut_ascii(call->args[0].value, Max(size - length, 0), length, result);
+}
 
-	arena_init_here(arena);
-
-	/* To ICU, four more control characters are space. */
-	if (!regex_literals(span_of_string(pattern), arena).is_portable ||
-		holds(textregexeq, use->collation, "\x1c", "\\s"))
-		return (Shortcut){0};
-
-	RegexTest *test = palloc0(sizeof(RegexTest));
-
-	test->if_found = if_found;
-	test->regex = regex_in_current_context(
-		span_of_string(psprintf("(?s%s)%s", ignore_case ? "i" : "", pattern)), arena, &error);
-	return (Shortcut){test->regex != NULL ? search_with_machine_code : NULL, test};
+static bool
+cut_middle(void *state, FunctionCallInfo call, Datum *result)
+{
+	return cut_ascii(call->args[0].value, (int64) DatumGetInt32(call->args[1].value) - 1,
+					 call->nargs > 2 ? DatumGetInt32(call->args[2].value) : PG_INT32_MAX, result);
 }
 
 static bool
@@ -116,14 +98,21 @@ is_usual(Oid collation)
 Shortcut
 find_shortcut(const FunctionUse *use)
 {
-	Oid function = use->function;
-
-	switch (function)
+	switch (use->function)
 	{
 		case F_LENGTH_TEXT:
 		case F_CHAR_LENGTH_TEXT:
 		case F_CHARACTER_LENGTH_TEXT:
-			return (Shortcut){count_bytes};
+			return (Shortcut){count_bytes, .is_trivial = true};
+		case F_LEFT:
+			return (Shortcut){cut_left, .is_trivial = true};
+		case F_RIGHT:
+			return (Shortcut){cut_right, .is_trivial = true};
+		case F_SUBSTR_TEXT_INT4:
+		case F_SUBSTR_TEXT_INT4_INT4:
+		case F_SUBSTRING_TEXT_INT4:
+		case F_SUBSTRING_TEXT_INT4_INT4:
+			return (Shortcut){cut_middle, .is_trivial = true};
 		case F_LOWER_TEXT:
 		case F_UPPER_TEXT:
 		case F_TEXTICLIKE:
@@ -133,10 +122,10 @@ find_shortcut(const FunctionUse *use)
 		case F_TEXTREGEXNE:
 		case F_TEXTICREGEXEQ:
 		case F_TEXTICREGEXNE:
-			if (!is_usual(use->collation))
-				return (Shortcut){0};
-			return regex_shortcut(use, function == F_TEXTICREGEXEQ || function == F_TEXTICREGEXNE,
-								  function == F_TEXTREGEXEQ || function == F_TEXTICREGEXEQ);
+		case F_SUBSTRING_TEXT_TEXT:
+		case F_REGEXP_REPLACE_TEXT_TEXT_TEXT:
+		case F_REGEXP_REPLACE_TEXT_TEXT_TEXT_TEXT:
+			return is_usual(use->collation) ? find_regex_shortcut(use) : (Shortcut){0};
 		default:
 			return (Shortcut){0};
 	}

@@ -81,6 +81,7 @@ void
 scratch_init(Scratch *scratch)
 {
 	arena_init_here(&scratch->arena);
+	scratch->resets = 0;
 	scratch->context =
 		AllocSetContextCreate(CurrentMemoryContext, "logs_am batch", ALLOCSET_DEFAULT_SIZES);
 }
@@ -90,6 +91,7 @@ scratch_reset(Scratch *scratch)
 {
 	arena_reset(&scratch->arena);
 	MemoryContextReset(scratch->context);
+	scratch->resets++;
 }
 
 Batch *

@@ -73,6 +73,7 @@ typedef struct Scratch
 {
 	Arena arena;
 	MemoryContext context;
+	uint64 resets;
 } Scratch;
 
 /* Both live in the current memory context. */

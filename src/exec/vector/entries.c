@@ -47,3 +47,15 @@ entries_missing(Entries *entries, RowList codes, Arena *arena)
 		filled[missing[i]] = false;
 	return (RowList){missing, 0, count};
 }
+
+void
+entries_fill_from(Entries *entries, RowList codes, const Vector *values, ValueType type)
+{
+	for (uint32 row = 0; row < codes.count; row++)
+	{
+		NullableDatum value = vector_get(values, row);
+		Datum kept = value.isnull ? 0 : value_copy(type, value.value, &entries->arena);
+
+		entries_fill(entries, rowlist_at(codes, row), kept, value.isnull);
+	}
+}

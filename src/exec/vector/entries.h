@@ -36,6 +36,9 @@ entries_fill(Entries *entries, uint32 code, Datum value, bool is_null)
 	entries->missing--;
 }
 
+/* Fills the entries that `codes` name with copies of the rows of a vector. */
+void entries_fill_from(Entries *entries, RowList codes, const Vector *values, ValueType type);
+
 static inline Vector
 entries_vector(const Entries *entries, const uint32 *codes)
 {
