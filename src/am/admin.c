@@ -20,22 +20,13 @@
 #include "utils/timestamp.h"
 
 #include "am/am.h"
+#include "am/stripe_walk.h"
 #include "core/time/datetime.h"
 #include "pg/compat.h"
 #include "runtime/recognize.h"
 #include "storage/seal.h"
-#include "storage/stored_stripe.h"
 #include "storage/verify.h"
 #include "storage/write_buffer.h"
-
-typedef struct StripeWalk
-{
-	Store store;
-	StoredStripe stripe;
-	Segment segment;
-	uint32 segment_count;
-	uint64 next_row;
-} StripeWalk;
 
 static Relation
 open_own_table(Oid oid, LOCKMODE lock)
@@ -60,37 +51,6 @@ open_own_table(Oid oid, LOCKMODE lock)
 				errmsg("cannot access temporary or unlogged relations during recovery"));
 	write_buffer_flush(table);
 	return table;
-}
-
-static void
-begin_walk(StripeWalk *walk, Relation table)
-{
-	walk->store = store_of(table);
-	walk->segment_count = store_segment_count(&walk->store);
-	walk->next_row = 0;
-	stored_stripe_init(&walk->stripe, &walk->store);
-}
-
-static bool
-open_next_stripe(StripeWalk *walk)
-{
-	while (row_segment(walk->next_row) < walk->segment_count)
-	{
-		uint32 number = row_segment(walk->next_row);
-
-		CHECK_FOR_INTERRUPTS();
-		segment_read(&walk->store, number, &walk->segment);
-
-		const Piece *piece = segment_piece_from(&walk->segment, row_in_segment(walk->next_row));
-		bool is_stripe = piece != NULL && piece->kind == PIECE_STRIPE;
-
-		if (is_stripe && !stored_stripe_open(&walk->stripe, piece))
-			continue;
-		walk->next_row = row_number(number, piece != NULL ? piece_end(piece) : STRIPE_MAX_ROWS);
-		if (is_stripe)
-			return true;
-	}
-	return false;
 }
 
 /* Returns false if the stripe has no times. */
@@ -129,8 +89,8 @@ logs_am_stripes(PG_FUNCTION_ARGS)
 	StripeWalk walk;
 
 	InitMaterializedSRF(fcinfo, 0);
-	begin_walk(&walk, table);
-	while (open_next_stripe(&walk))
+	stripe_walk_begin(&walk, table);
+	while (stripe_walk_next(&walk))
 	{
 		const Piece *piece = &walk.stripe.piece;
 		TimestampTz min = 0;
@@ -162,8 +122,8 @@ logs_am_chunks(PG_FUNCTION_ARGS)
 	StripeWalk walk;
 
 	InitMaterializedSRF(fcinfo, 0);
-	begin_walk(&walk, table);
-	while (open_next_stripe(&walk))
+	stripe_walk_begin(&walk, table);
+	while (stripe_walk_next(&walk))
 	{
 		const Piece *piece = &walk.stripe.piece;
 
