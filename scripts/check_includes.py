@@ -22,7 +22,7 @@ BELOW: dict[str, list[str]] = {
     "src/am": ["src/storage", "src/ingest", "src/runtime"],
     "src/exec": ["src/am", "src/runtime"],
     "src/planner": ["src/exec"],
-    "src/query": ["src/am", "src/runtime", "kql2sql/compiler"],
+    "src/query": ["src/exec", "kql2sql/compiler"],
 }
 # Tests and the library's entry point sit above all layers.
 UNRESTRICTED = ("test/", "src/logs_am.c")

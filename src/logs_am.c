@@ -12,6 +12,7 @@
 #include "am/am.h"
 #include "exec/exec.h"
 #include "planner/planner.h"
+#include "query/monitor/monitor.h"
 #include "query/query.h"
 #include "query/shards/shards.h"
 
@@ -27,5 +28,7 @@ _PG_init(void)
 	planner_init();
 	query_init();
 	shards_init();
+	cached_query_init();
+	query_watch_init();
 	MarkGUCPrefixReserved("logs_am");
 }

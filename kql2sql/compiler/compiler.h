@@ -15,6 +15,9 @@
 #define KQL_MAX_COLUMNS 1600
 #define KQL_MAX_UNION_TABLES 1000
 
+/* Ends the SQL of a query with an h'...' literal. The query log then hides all of its strings. */
+#define KQL_SECRETS_COMMENT "/* with secrets */"
+
 typedef struct KqlColumn
 {
 	const char *name;
@@ -60,6 +63,9 @@ typedef struct KqlCatalog
 
 	/* For `declare query_parameters`; ended by one without a name. */
 	const KqlSetting *parameters;
+
+	/* The columns of the function logs_am.NAME, for a '|' after a management command. */
+	const KqlTable *(*describe_command)(void *context, const char *name, Arena *arena);
 } KqlCatalog;
 
 typedef enum KqlErrorKind

@@ -36,6 +36,7 @@ typedef struct Compiler
 	Vec materialized;   /* for the binder */
 	int lateral_depth;  /* of the subqueries of mv-apply being bound */
 	int tabular_depth;  /* of the tabular expressions being bound */
+	bool has_secrets;   /* the lexer has met an h'...' literal */
 
 	Position position; /* of the work at hand, for errors about limits */
 	int depth;

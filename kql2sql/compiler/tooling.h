@@ -17,6 +17,12 @@ const char *const *kql_column_types(const KqlTable *table, Arena *arena);
 /* The name as a query must spell it: bare, or as ['a name']. */
 const char *kql_spell_name(const char *name, Arena *arena);
 
+/*
+ * Replaces each character inside the h'...' literals by a star, and returns whether there were any.
+ * The text need not be valid KQL, nor UTF-8. Where in doubt it hides more.
+ */
+bool kql_mask_secrets(char *text);
+
 /* These end with NULL, and may have repeats. */
 const char *const *kql_function_names(Arena *arena);
 const char *const *kql_operator_names(Arena *arena);

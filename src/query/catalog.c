@@ -8,9 +8,11 @@
 #include "catalog/pg_type.h"
 #include "commands/dbcommands.h"
 #include "executor/spi.h"
+#include "funcapi.h"
 #include "mb/pg_wchar.h"
 #include "miscadmin.h"
 #include "nodes/makefuncs.h"
+#include "parser/parse_func.h"
 #include "utils/acl.h"
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
@@ -154,4 +156,24 @@ query_texts(void *context, const char *sql, Arena *arena)
 	return texts;
 }
 
-const KqlCatalog database_catalog = {find_table, list_tables, NULL, database_name, query_texts};
+static const KqlTable *
+describe_command(void *context, const char *name, Arena *arena)
+{
+	List *names = list_make2(makeString("logs_am"), makeString(pstrdup(name)));
+	TupleDesc descriptor;
+
+	if (get_func_result_type(LookupFuncName(names, -1, NULL, false), NULL, &descriptor) !=
+		TYPEFUNC_COMPOSITE)
+		elog(ERROR, "logs_am.%s() does not return rows", name);
+
+	KqlColumn *columns = ARENA_ARRAY(arena, KqlColumn, descriptor->natts);
+	KqlTable table = {"logs_am", name, descriptor->natts, columns};
+
+	for (int i = 0; i < descriptor->natts; i++)
+		columns[i] = describe_column(TupleDescAttr(descriptor, i));
+	return arena_copy(arena, &table, sizeof table);
+}
+
+const KqlCatalog database_catalog = {find_table,  list_tables,
+									 NULL,        database_name,
+									 query_texts, .describe_command = describe_command};

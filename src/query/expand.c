@@ -17,6 +17,7 @@
 
 #include "pg/compat.h"
 #include "query/functions.h"
+#include "query/monitor/monitor.h"
 #include "query/policies/policies.h"
 #include "query/query.h"
 #include "query/translate.h"
@@ -198,10 +199,31 @@ expand_statement(Node *statement)
 	return changed;
 }
 
+static bool
+expand_for_client(Query *query, const char *source)
+{
+	MemoryContext memory = CurrentMemoryContext;
+	volatile bool has_changed = false;
+
+	if (query->commandType == CMD_SELECT)
+		query_watch_note_start(source);
+	PG_TRY();
+	{
+		has_changed = expand_statement((Node *) query);
+	}
+	PG_CATCH();
+	{
+		query_watch_note_failure(source, query->stmt_location, query->stmt_len, memory);
+		PG_RE_THROW();
+	}
+	PG_END_TRY();
+	return has_changed;
+}
+
 static void
 expand_after_analysis(ParseState *state, Query *query, JumbleState *jumble)
 {
-	if (query_literal_was_read() && expand_statement((Node *) query))
+	if (query_literal_was_read() && expand_for_client(query, state->p_sourcetext))
 	{
 		/* The id took the KQL for a constant, and the new one's constants are in another text. */
 		if (IsQueryIdEnabled())

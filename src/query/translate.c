@@ -5,6 +5,7 @@
 #include "utils/memutils.h"
 #include "utils/ruleutils.h"
 
+#include "compiler/tooling.h"
 #include "pg/allocator.h"
 #include "query/catalog.h"
 #include "query/commands/command.h"
@@ -25,10 +26,12 @@ report_kql_error(const char *kql, const KqlError *error)
 {
 	char *message = text_from_compiler(error->message);
 	char *hint = error->hint != NULL ? text_from_compiler(error->hint) : NULL;
+	char *shown = pstrdup(kql);
+	bool has_secrets = kql_mask_secrets(shown);
 
-	ereport(ERROR, errcode(error_codes[error->kind]),
+	ereport(ERROR, errhidestmt(has_secrets), errcode(error_codes[error->kind]),
 			errmsg("line %d, column %d: %s", error->line, error->column, message),
-			hint != NULL ? errhint("%s", hint) : 0, internalerrquery(kql),
+			hint != NULL ? errhint("%s", hint) : 0, internalerrquery(shown),
 			internalerrposition(error->character));
 }
 

@@ -53,6 +53,39 @@ def wait_until(condition, what):
         time.sleep(0.02)
 
 
+def kql_call(query):
+    return f"SELECT * FROM kql($kql${query}$kql$);"
+
+
+class Session:
+    """A psql that stays connected, and goes on after an error."""
+
+    def __init__(self, env):
+        self.process = subprocess.Popen(
+            ["psql", "-XqAt"], env={**os.environ, **env}, text=True,
+            stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
+        )
+
+    def send(self, script):
+        self.process.stdin.write(f"{script}\n\\echo DONE\n")
+        self.process.stdin.flush()
+
+    def receive(self):
+        """The output and errors of what was sent last."""
+        lines = []
+        while (line := self.process.stdout.readline()) not in ("DONE\n", ""):
+            lines.append(line)
+        return "".join(lines).removesuffix("\n")
+
+    def ask(self, script):
+        self.send(script)
+        return self.receive()
+
+    def close(self):
+        self.process.kill()
+        self.process.communicate()
+
+
 class DatabaseTest(unittest.TestCase):
     """Gives a class of tests a database with the extension, and a scratch folder."""
 
@@ -107,6 +140,19 @@ class DatabaseTest(unittest.TestCase):
         """The rows of a KQL query that must succeed, as dictionaries."""
         lines = output_of(cls.command("kql", "-o", "json", "--", query)).split("\n")
         return [json.loads(line) for line in lines if line]
+
+    @classmethod
+    def role(cls, name):
+        """Makes a role that can log in, and returns its name, which is unique in the cluster."""
+        name = f"{name}_{cls.database}"
+        cls.sql(f"CREATE ROLE {name} LOGIN")
+        cls.addClassCleanup(psql, f"DROP OWNED BY {name} CASCADE; DROP ROLE {name}", cls.env)
+        return name
+
+    def session(self, **env):
+        session = Session({**self.env, **env})
+        self.addCleanup(session.close)
+        return session
 
     @classmethod
     def write(cls, name, content):

@@ -31,6 +31,8 @@ class Management(DatabaseTest):
         )
         self.assertEqual(self.kql(".show tables")[0]["DocString"], "x")
         self.sql("CREATE TABLE lower (t timestamp, n smallint)")
+        self.assertEqual(self.kql(".show tables | where TableName has 'LOWER' | count"),
+                         [{"Count": 1}])
         self.assertEqual(self.kql(".show table Lower cslschema")[0]["Schema"], "t:datetime,n:int")
         self.assertEqual(self.kql(".drop table public.['My\"; T']")[0]["TableName"], "lower")
         for _ in range(2):
@@ -45,7 +47,8 @@ class Management(DatabaseTest):
             (f".create table U ({'x' * 64}:long)", "63 bytes"),
             (".drop table U", "unknown table 'U'"),
             (".drop table T now", "'.drop table T now' is not supported yet"),
-            (".show tables | count", "not supported yet"),
+            (".drop table T | count", "not supported yet"),
+            (".show tables | where Nam == 1", "column 22: unknown column"),
         ]:
             with self.subTest(command=command):
                 self.assertIn(message, self.sql_error(call(command)))

@@ -10,6 +10,7 @@
 #include "cli/kql/context.h"
 #include "cli/kql/explain.h"
 #include "cli/kql/sql.h"
+#include "compiler/tooling.h"
 
 #define PAUSE_MILLISECONDS 100
 
@@ -48,14 +49,23 @@ starts_character(uint8_t byte)
 	return (byte & 0xc0) != 0x80;
 }
 
+static const char *
+masked(Session *session, ByteSpan kql)
+{
+	char *copy = (char *) text_copy(&session->memory, kql);
+
+	kql_mask_secrets(copy);
+	return copy;
+}
+
 /* The character of the query, from 1, that an error points at; 0 if it points at none. */
 static long
-error_position(const PGresult *result, ByteSpan query)
+error_position(Session *session, const PGresult *result, ByteSpan query)
 {
 	const char *inner_query = PQresultErrorField(result, PG_DIAG_INTERNAL_QUERY);
 	const char *inner = PQresultErrorField(result, PG_DIAG_INTERNAL_POSITION);
 
-	if (inner != NULL && inner_query != NULL && span_equals(span_of_string(inner_query), query))
+	if (inner != NULL && inner_query != NULL && strcmp(inner_query, masked(session, query)) == 0)
 		return strtol(inner, NULL, 10);
 	return 0;
 }
@@ -88,13 +98,13 @@ find_place(Session *session, ByteSpan query, long position)
 ExitStatus
 session_report_error(Session *session, const PGresult *result, ByteSpan query)
 {
-	long position = error_position(result, query);
+	long position = error_position(session, result, query);
 	Place place = find_place(session, query, position);
 	ExitStatus status =
 		connection_report_error_at(session->connection, result, span_of_string(place.text));
 
 	if (position > 0)
-		report_caret(session->source, place.line, place.column);
+		report_caret(masked(session, span_of_string(session->source)), place.line, place.column);
 	return status;
 }
 
@@ -106,7 +116,7 @@ session_report_kql_error(Session *session, const KqlError *error, ByteSpan query
 	report("error", "%s: %s", place.text, error->message);
 	if (error->hint != NULL)
 		report("hint", "%s", error->hint);
-	report_caret(session->source, place.line, place.column);
+	report_caret(masked(session, span_of_string(session->source)), place.line, place.column);
 	return STATUS_FAILED;
 }
 

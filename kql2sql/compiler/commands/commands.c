@@ -3,8 +3,8 @@
  */
 #include "compiler/commands/commands.h"
 
+#include "compiler/bind/binder.h"
 #include "compiler/commands/policies.h"
-#include "compiler/plan/select.h"
 #include "compiler/syntax/literal.h"
 
 /* Reads one part of a command, and adds the Scalars that it gives to the function. */
@@ -21,6 +21,12 @@ typedef struct Command
 /* Of those that fit, the first is taken. */
 static const Command commands[] = {
 	{"show tables", "show_tables", 4},
+	{"show tables details", "show_tables_details", 16},
+	{"show table <table> details", "show_table_details", 16},
+	{"show queries", "show_queries", 15},
+	{"show running queries", "show_running_queries", 15},
+	{"show database cache query_results", "show_results_cache", 5},
+	{"clear database cache query_results", "clear_results_cache", 1, true},
 	{"show table <table> schema", "show_columns", 3},
 	{"show table <table> cslschema", "show_table", 5},
 	{"show table <table>", "show_columns", 3},
@@ -142,6 +148,14 @@ read_word(Parser *parser, const char *word, Vec *arguments)
 	return true;
 }
 
+static bool
+accept_end(Parser *parser)
+{
+	while (parser_accept(parser, ";"))
+		continue;
+	return parser->token->kind == TOKEN_END;
+}
+
 /* Leaves the parser where the text stops fitting. */
 static bool
 read_command(Parser *parser, const Command *command, Vec *arguments)
@@ -154,9 +168,7 @@ read_command(Parser *parser, const Command *command, Vec *arguments)
 			return false;
 		at += size;
 	}
-	while (parser_accept(parser, ";"))
-		continue;
-	return parser->token->kind == TOKEN_END;
+	return (parser_at(parser, "|") && !command->has_effects) || accept_end(parser);
 }
 
 _Noreturn static void
@@ -165,7 +177,7 @@ refuse_command(Parser *rest, Position start)
 	Compiler *compiler = rest->compiler;
 
 	if (parser_at(rest, "|"))
-		compiler_refuse(compiler, rest->token->start, "a '|' after a management command");
+		compiler_refuse(compiler, rest->token->start, "a '|' after this management command");
 	if (rest->token->kind == TOKEN_WORD)
 		parser_hyphenated_word(rest);
 	else if (rest->token->kind != TOKEN_END)
@@ -175,10 +187,49 @@ refuse_command(Parser *rest, Position start)
 					(int) (rest->token[-1].end - start), compiler->text.data + start);
 }
 
+/* The parser is at the '|' after a command. */
+static KqlTranslation
+translate_pipeline(Parser *parser, const Command *command, const char *arguments)
+{
+	Compiler *compiler = parser->compiler;
+	const KqlCatalog *catalog = compiler->catalog;
+	Vec stages = {0};
+
+	if (catalog->describe_command == NULL)
+		compiler_fail(compiler, KQL_ERROR_UNSUPPORTED, parser->token->start,
+					  "only the server translates a '|' after a management command: use kql_sql()");
+	while (parser_accept(parser, "|"))
+		vec_push(compiler, &stages, parser->read_stage(parser, false));
+	if (!accept_end(parser))
+		parser_fail_expected(parser, "'|' or the end of the command");
+
+	Select *select = table_scan(
+		compiler, catalog->describe_command(catalog->context, command->function, compiler->arena));
+
+	select->from->arguments = arguments;
+	select = bind_stages((Scope){.compiler = compiler}, stages, select);
+	select_finish(compiler, select);
+	plan_prune(compiler, select);
+	return (KqlTranslation){plan_emit(compiler, select), select->outputs.count};
+}
+
+static KqlTranslation
+translate_call(Parser *rest, const Command *command, Vec arguments)
+{
+	Compiler *compiler = rest->compiler;
+	const char *list = plan_emit_scalar(compiler, scalar_list(compiler, ", ", arguments));
+
+	if (parser_at(rest, "|"))
+		return translate_pipeline(rest, command, list);
+	return (KqlTranslation){
+		.sql = compiler_format(compiler, "SELECT * FROM logs_am.%s(%s)", command->function, list),
+		.column_count = command->column_count,
+		.has_effects = command->has_effects};
+}
+
 KqlTranslation
 command_translate(Parser *parser)
 {
-	Compiler *compiler = parser->compiler;
 	Position start = parser->token++->start;
 	Parser farthest = *parser;
 
@@ -189,12 +240,7 @@ command_translate(Parser *parser)
 		Vec arguments = {0};
 
 		if (read_command(&attempt, command, &arguments))
-			return (KqlTranslation){
-				.sql = compiler_format(
-					compiler, "SELECT * FROM logs_am.%s(%s)", command->function,
-					plan_emit_scalar(compiler, scalar_list(compiler, ", ", arguments))),
-				.column_count = command->column_count,
-				.has_effects = command->has_effects};
+			return translate_call(&attempt, command, arguments);
 		if (attempt.token > farthest.token)
 			farthest = attempt;
 	}

@@ -306,6 +306,8 @@ emit_source(Emitter *emitter, const Source *source)
 				put(emitter, ".");
 			}
 			put_name(emitter, source->table->name);
+			if (source->arguments != NULL)
+				put(emitter, compiler_format(emitter->compiler, "(%s)", source->arguments));
 			break;
 		case SOURCE_SELECT:
 			emit_windows(emitter, source, source->windows.count);

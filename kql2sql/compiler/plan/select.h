@@ -57,6 +57,7 @@ struct Source
 	bool qualifies_columns; /* as another source is in scope */
 
 	const KqlTable *table;
+	const char *arguments; /* SQL, if the table is a function */
 	Select *select;
 	Vec rows; /* Scalar lists; PostgreSQL names their items column1, column2, ... */
 

@@ -145,7 +145,11 @@ lex_string_piece(Lexer *lexer, ByteBuffer *out)
 {
 	Position start = position_of(lexer, lexer->at);
 
-	lexer->at += *lexer->at == 'h' || *lexer->at == 'H';
+	if (*lexer->at == 'h' || *lexer->at == 'H')
+	{
+		lexer->compiler->has_secrets = true;
+		lexer->at++;
+	}
 	if (*lexer->at == '`')
 	{
 		const char *end = strstr(lexer->at + 3, "```");

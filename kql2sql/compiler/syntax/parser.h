@@ -20,6 +20,10 @@ struct Parser
 	bool in_search;  /* where `column:"text"` is an expression */
 	bool saw_window; /* a call of prev() or its kin, in the operator being read */
 
+	/* The options of the results cache. */
+	int64_t cache_max_age; /* in ticks */
+	bool refreshes_cache;
+
 	/* For outline_kql. */
 	const char *chart;
 	Vec chart_properties; /* KqlSetting */

@@ -1,13 +1,14 @@
 /*
  * statement.c - parses statements, and the functions that a let can define.
  */
+#include "compiler/syntax/literal.h"
 #include "compiler/syntax/parser.h"
 
 /* They steer how Kusto runs a query, or lift a limit that we do not have. */
 static const char options_without_effect[] =
 	"notruncation truncationmaxsize norequesttimeout servertimeout querytrace "
 	"maxmemoryconsumptionperiterator max_memory_consumption_per_query_per_node maxoutputcolumns "
-	"query_results_cache_max_age query_results_cache_per_shard query_results_cache_force_refresh "
+	"query_results_cache_per_shard "
 	"query_fanout_nodes_percent query_fanout_threads_percent queryconsistency request_readonly "
 	"request_app_name request_description request_user query_log_query_parameters "
 	"deferpartialqueryfailures best_effort results_progressive_enabled "
@@ -127,15 +128,35 @@ read_query_parameters(Parser *parser, Vec *lets)
 	}
 }
 
+static int64_t
+read_option_value(Parser *parser, KqlType type, const char *wanted)
+{
+	parser_expect(parser, "=");
+
+	Position position = parser->token->start;
+	const Constant *value = literal_accept(parser);
+
+	if (value == NULL || value->type != type || value->is_null || value->integer < 0)
+		compiler_fail(parser->compiler, KQL_ERROR_TYPE, position, "this option takes %s", wanted);
+	return value->integer;
+}
+
 /* set: "set" word ("=" (name | literal))? */
 static void
 read_option(Parser *parser)
 {
-	const Token *name = ++parser->token;
+	Position position = (++parser->token)->start;
+	const char *name = parser_name(parser);
 
-	if (!word_is_listed(parser_name(parser), options_without_effect))
-		compiler_refuse(parser->compiler, name->start, "the option '%s'", name->text);
-	if (parser_accept(parser, "="))
+	if (same_text(name, "query_results_cache_max_age"))
+		parser->cache_max_age =
+			read_option_value(parser, TYPE_TIMESPAN, "a timespan of 0 or more, such as time(2m)");
+	else if (same_text(name, "query_results_cache_force_refresh"))
+		parser->refreshes_cache =
+			!parser_at(parser, "=") || read_option_value(parser, TYPE_BOOL, "true or false");
+	else if (!word_is_listed(name, options_without_effect))
+		compiler_refuse(parser->compiler, position, "the option '%s'", name);
+	else if (parser_accept(parser, "="))
 		parser_setting_value(parser);
 }
 

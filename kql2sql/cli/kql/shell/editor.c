@@ -12,6 +12,7 @@
 #include "cli/common/server_catalog.h"
 #include "cli/common/text.h"
 #include "cli/kql/shell/complete.h"
+#include "compiler/tooling.h"
 
 #define HISTORY_SIZE 2000
 #define MAX_LISTED_WORDS 200
@@ -287,6 +288,7 @@ editor_remember(Editor *editor, ByteSpan query)
 	{
 		History *stored = history_init();
 
+		kql_mask_secrets(entry);
 		history(stored, &event, H_SETSIZE, HISTORY_SIZE);
 		history(stored, &event, H_SETUNIQUE, 1);
 		history(stored, &event, H_LOAD, editor->history_path);
