@@ -97,6 +97,7 @@ TransactionId
 indexed_find_dead_rows(Relation table, TM_IndexDeleteOp *deletion)
 {
 	TransactionId newest = InvalidTransactionId;
+	int dead_count = 0;
 
 	for (int i = 0; i < deletion->ndeltids; i++)
 	{
@@ -108,13 +109,18 @@ indexed_find_dead_rows(Relation table, TM_IndexDeleteOp *deletion)
 			continue;
 		row_find(table, &deletion->deltids[i].tid, false, &row);
 		status->knowndeletable |= row_is_dead(&row, &deleter);
+		if (!status->knowndeletable)
+			continue;
+		deletion->deltids[dead_count++] = deletion->deltids[i];
 
-		const Change *removal = status->knowndeletable ? row_removal(&row) : NULL;
+		const Change *removal = row_removal(&row);
 
 		if (removal != NULL && removal->kind != CHANGE_CANCEL &&
 			TransactionIdFollows((TransactionId) removal->xid, newest))
 			newest = (TransactionId) removal->xid;
 	}
+	/* The index takes a list that is not empty as a promise that something can go. */
+	deletion->ndeltids = dead_count;
 	return newest;
 }
 
