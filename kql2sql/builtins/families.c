@@ -43,7 +43,7 @@ const char builtin_names_not_supported[] =
 	"convert_energy convert_force convert_length convert_mass convert_speed convert_temperature "
 	"convert_volume current_database current_principal database dcount_hll dcount_intersect "
 	"external_table gzip_decompress_from_base64_string hash_combine hash_many hll hll_if "
-	"hll_merge ingestion_time materialize materialized_view merge_tdigest parse_user_agent "
+	"hll_merge ingestion_time materialize merge_tdigest parse_user_agent "
 	"percentile_tdigest punycode_domain_from_string punycode_domain_to_string "
 	"punycode_from_string punycode_to_string rank_tdigest "
 	"table tdigest treepath workspace "

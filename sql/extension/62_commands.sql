@@ -11,6 +11,7 @@ BEGIN ATOMIC
     JOIN pg_catalog.pg_namespace AS n ON n.oid = c.relnamespace
     WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND NOT c.relispartition
       AND n.nspname NOT IN ('pg_catalog', 'information_schema')
+      AND c.relname NOT LIKE '%$states%' -- of a materialized view
       AND pg_catalog.pg_table_is_visible(c.oid)
       AND pg_catalog.has_any_column_privilege(c.oid, 'SELECT')
     ORDER BY c.relname;

@@ -19,6 +19,8 @@
 #include "utils/snapmgr.h"
 #include "utils/syscache.h"
 
+#include "query/views/views.h"
+
 char *
 text_for_compiler(const char *text)
 {
@@ -109,7 +111,7 @@ list_tables(void *context, Arena *arena)
 		Form_pg_class class = (Form_pg_class) GETSTRUCT(tuple);
 
 		if (is_queryable(class->relkind) && !class->relispartition &&
-			class->oid >= FirstNormalObjectId &&
+			class->oid >= FirstNormalObjectId && !is_name_of_view_states(NameStr(class->relname)) &&
 			RelnameGetRelid(NameStr(class->relname)) == class->oid &&
 			pg_class_aclcheck(class->oid, GetUserId(), ACL_SELECT) == ACLCHECK_OK)
 			found = lappend(found, (char *) copy_name(&class->relname));

@@ -21,6 +21,7 @@
 #include "query/policies/policies.h"
 #include "query/query.h"
 #include "query/translate.h"
+#include "query/views/views.h"
 #include "runtime/recognize.h"
 
 static post_parse_analyze_hook_type previous_hook = NULL;
@@ -240,4 +241,5 @@ query_init(void)
 	previous_hook = post_parse_analyze_hook;
 	post_parse_analyze_hook = expand_after_analysis;
 	policies_init();
+	views_init();
 }

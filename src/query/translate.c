@@ -21,7 +21,7 @@ static const int error_codes[] = {
 };
 
 /* The place is in the message too, since many clients show nothing else. */
-static void
+void
 report_kql_error(const char *kql, const KqlError *error)
 {
 	char *message = text_from_compiler(error->message);

@@ -8,6 +8,8 @@
 #include "access/tupdesc.h"
 #include "utils/jsonb.h"
 
+#include "compiler/compiler.h"
+
 typedef struct KqlRequest
 {
 	const char *text;
@@ -18,3 +20,5 @@ char *translate_kql(KqlRequest request);
 
 /* The SQL's columns are cast to those of `wanted`, by position, and named after them. */
 char *translate_kql_as(KqlRequest request, TupleDesc wanted);
+
+void report_kql_error(const char *kql, const KqlError *error);

@@ -169,6 +169,19 @@ bookmark_at_end(Relation table, Snapshot snapshot)
 	return (Bookmark){future.first, search.gaps};
 }
 
+uint64
+table_next_row(Relation table)
+{
+	Store store = store_of(table);
+	uint32 count = store_segment_count(&store);
+	Segment segment;
+
+	if (count == 0)
+		return 0;
+	segment_read(&store, count - 1, &segment);
+	return row_number(count - 1, 0) + segment.head.next_row;
+}
+
 bool
 bookmark_is_within(Relation table, const Bookmark *bookmark)
 {

@@ -28,6 +28,9 @@ typedef struct Bookmark
 /* One for which all rows that the snapshot sees have been found. */
 Bookmark bookmark_at_end(Relation table, Snapshot snapshot);
 
+/* No row has this number or a higher one yet. */
+uint64 table_next_row(Relation table);
+
 /* False if the table has lost rows that were found, as after a failover to an older standby. */
 bool bookmark_is_within(Relation table, const Bookmark *bookmark);
 

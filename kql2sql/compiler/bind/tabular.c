@@ -56,12 +56,26 @@ require_this_database(Scope scope, const Node *call)
 					  "only this database, '%s', can be queried, and not '%s'", current, name);
 }
 
+/* The view is always up to date, which any max_age allows. */
+static const char *
+materialized_view_name(Scope scope, const Node *call)
+{
+	if (call->operands.count < 1 || call->operands.count > 2 ||
+		(call->operands.count == 2 &&
+		 bind_scalar(scope, node_operand(call, 1))->type != TYPE_TIMESPAN))
+		compiler_fail(scope.compiler, KQL_ERROR_TYPE, call->position,
+					  "materialized_view() takes the name of a view, and may take a timespan");
+	return bind_known_string(scope, node_operand(call, 0));
+}
+
 /* name | schema.name | table(name), each also after database(...). */
 static TableName
 table_name(Scope scope, const Node *node)
 {
 	if (node->kind == NODE_NAME)
 		return (TableName){NULL, node->name};
+	if (is_call(node, "materialized_view"))
+		return (TableName){NULL, materialized_view_name(scope, node)};
 	if (is_call(node, "table") && node->operands.count > 0)
 		return (TableName){NULL, bind_known_string(scope, node_operand(node, 0))};
 	if (node->kind != NODE_INDEX)
@@ -108,7 +122,7 @@ bind_is_tabular(Scope scope, const Node *node)
 		is_tabular = table_find(scope.compiler, NULL, node->name) != NULL;
 	else
 		is_tabular = node->kind == NODE_PIPELINE || is_call(node, "table") ||
-					 is_call(node, "materialize") ||
+					 is_call(node, "materialize") || is_call(node, "materialized_view") ||
 					 (node->kind == NODE_INDEX && database_call(node_operand(node, 0)) != NULL);
 	compiler_ascend(scope.compiler);
 	return is_tabular;

@@ -5,6 +5,7 @@
 
 #include "compiler/bind/binder.h"
 #include "compiler/commands/policies.h"
+#include "compiler/commands/views.h"
 #include "compiler/syntax/literal.h"
 
 /* Reads one part of a command, and adds the Scalars that it gives to the function. */
@@ -36,6 +37,12 @@ static const Command commands[] = {
 	{"alter-merge table <table> policy retention <retention-changes>", "alter_retention", 5, true},
 	{"delete table <table> policy retention", "delete_retention", 5, true},
 	{"drop table <table> <ifexists>", "drop_table", 4, true},
+	{"show materialized-views", "show_materialized_views", 7},
+	{"show materialized-view <table>", "show_materialized_view", 7},
+	{"create <view-manner> materialized-view <view-properties> <table> on table <table> "
+	 "<view-query>",
+	 "create_materialized_view", 7, true},
+	{"drop materialized-view <table> <ifexists>", "drop_materialized_view", 7, true},
 };
 
 static void
@@ -128,6 +135,9 @@ static const struct
 	{"<retention>", read_retention},
 	{"<retention-changes>", read_retention_changes},
 	{"<ifexists>", read_ifexists},
+	{"<view-manner>", read_view_manner},
+	{"<view-properties>", read_view_properties},
+	{"<view-query>", read_view_query},
 };
 
 static bool

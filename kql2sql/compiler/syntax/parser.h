@@ -80,3 +80,6 @@ const Ordering *parser_ordering(Parser *parser, const Node *value);
 void parser_note_search_term(Parser *parser, const Node *node);
 
 Program parser_program(Parser *parser);
+
+/* Reads up to a "}". */
+Program parser_braced_program(Parser *parser);

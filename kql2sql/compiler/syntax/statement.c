@@ -218,3 +218,9 @@ parser_program(Parser *parser)
 {
 	return read_statements(parser, NULL);
 }
+
+Program
+parser_braced_program(Parser *parser)
+{
+	return read_statements(parser, "}");
+}

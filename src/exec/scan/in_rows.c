@@ -15,8 +15,9 @@ SQL_FUNCTION(logs_am_in_rows)
 	RowBounds set = row_bounds_of_array(PG_GETARG_DATUM(1));
 	uint64 row;
 
-	PG_RETURN_BOOL(tid_to_row_number((ItemPointer) PG_GETARG_POINTER(0), &row) &&
-				   row_bounds_passed(set, row) % 2 == 1);
+	/* A view's source may have become a heap, whose TIDs must all be in the range of all rows. */
+	tid_to_row_number((ItemPointer) PG_GETARG_POINTER(0), &row);
+	PG_RETURN_BOOL(row_bounds_passed(set, row) % 2 == 1);
 }
 
 Expr *

@@ -10,6 +10,7 @@
 
 #include "am/bulk_delete.h"
 #include "core/time/datetime.h"
+#include "query/views/views.h"
 #include "storage/directory.h"
 #include "storage/visibility.h"
 
@@ -26,6 +27,7 @@ typedef struct Victim
 	KeyRange old;      /* in the column's own unit */
 	int64 now;
 	Bitmapset *cut; /* the segments that have lost rows, which the snapshot still sees */
+	List *dropped;  /* RowRanges */
 } Victim;
 
 typedef struct Candidate
@@ -36,6 +38,7 @@ typedef struct Candidate
 	int64 bytes;
 	bool is_whole; /* it goes whatever its times */
 	int64 dropped_rows;
+	List *dropped;
 } Candidate;
 
 /* A value below the result is wholly before the time. */
@@ -145,7 +148,7 @@ drop_rows(Candidate *candidate, const Part *part, const RowSet *rows)
 
 		candidate->dropped_rows += (int64) (range->end - range->first);
 	}
-	list_free_deep(ranges);
+	candidate->dropped = list_concat(candidate->dropped, ranges);
 }
 
 static void
@@ -190,6 +193,7 @@ drop_candidate(Candidate *candidate)
 	{
 		dropping->dropped_rows += candidate->dropped_rows;
 		dropping->budget--;
+		candidate->victim->dropped = list_concat(candidate->victim->dropped, candidate->dropped);
 		candidate->victim->cut = bms_add_member(candidate->victim->cut, (int) candidate->segment);
 	}
 }
@@ -330,7 +334,12 @@ drop_old_rows(Dropping *dropping)
 	if (dropping->max_bytes != NO_LIMIT && !dropping->is_over_budget)
 		drop_by_size(dropping, victims);
 	foreach (cell, victims)
-		table_reader_end(((Victim *) lfirst(cell))->reader);
+	{
+		Victim *victim = lfirst(cell);
+
+		table_reader_end(victim->reader);
+		views_keep_expired(victim->table, dropping->snapshot, victim->dropped);
+	}
 }
 
 int64

@@ -1,0 +1,238 @@
+#include "query/views/progress.h"
+
+#include "access/genam.h"
+#include "access/htup_details.h"
+#include "access/table.h"
+#include "access/xlog.h"
+#include "catalog/pg_am.h"
+#include "catalog/pg_index.h"
+#include "catalog/pg_inherits.h"
+#include "catalog/pg_type.h"
+#include "common/hashfn.h"
+#include "utils/array.h"
+#include "utils/datum.h"
+#include "utils/fmgroids.h"
+#include "utils/snapmgr.h"
+#include "utils/timestamp.h"
+
+#include "am/am.h"
+#include "runtime/call.h"
+#include "storage/row_bounds.h"
+
+/* A packed bookmark has these numbers, and then a RowRange for each gap. */
+typedef struct PackedHead
+{
+	int64 advanced_at;
+	int64 next;
+} PackedHead;
+
+static int64
+summary_part(const View *view, Snapshot snapshot)
+{
+	Relation source = table_open(view->source, AccessShareLock);
+	uint64 triggers = view_trigger_version(view, snapshot);
+	uint64 facts[] = {GetSystemIdentifier(), view->source, source->rd_rel->relfilenode, triggers};
+
+	/* A crash empties an unlogged table, whose numbers then start again in the same file. */
+	bool keeps_numbers = relation_is_logs_am(source) && RelationIsPermanent(source);
+
+	table_close(source, AccessShareLock);
+	if (triggers == 0 || !keeps_numbers)
+		return 0;
+	return FIRST_SUMMARY_PART +
+		   (int64) (hash_bytes_extended((const uint8 *) facts, sizeof(facts), 0) >> 2);
+}
+
+static void
+check_intact(bool is_intact, Relation states)
+{
+	if (!is_intact)
+		ereport(
+			ERROR, errcode(ERRCODE_DATA_CORRUPTED),
+			errmsg("\"%s\" is not as a materialized view left it", RelationGetRelationName(states)),
+			errhint("Drop the view and create it again."));
+}
+
+static Oid
+index_on_part(Relation states)
+{
+	Oid found = InvalidOid;
+	ListCell *cell;
+
+	foreach (cell, RelationGetIndexList(states))
+	{
+		Relation index = index_open(lfirst_oid(cell), AccessShareLock);
+
+		if (index->rd_rel->relam == BTREE_AM_OID && index->rd_index->indisvalid &&
+			index->rd_index->indkey.values[0] == STATES_PART_COLUMN &&
+			RelationGetIndexPredicate(index) == NIL)
+			found = lfirst_oid(cell);
+		index_close(index, AccessShareLock);
+	}
+	return found;
+}
+
+/* A copy of any row of the part, or NULL. */
+static HeapTuple
+row_of_part(Relation states, Oid index, int64 part, Snapshot snapshot)
+{
+	ScanKeyData key;
+
+	ScanKeyInit(&key, STATES_PART_COLUMN, BTEqualStrategyNumber, F_INT8EQ, Int64GetDatum(part));
+
+	SysScanDesc scan = systable_beginscan(states, index, OidIsValid(index), snapshot, 1, &key);
+	HeapTuple row = heap_copytuple(systable_getnext(scan));
+
+	systable_endscan(scan);
+	return row;
+}
+
+static void
+unpack(Relation states, HeapTuple row, Progress *progress)
+{
+	bool is_null;
+	Datum value = heap_getattr(row, STATES_BOOKMARK_COLUMN, RelationGetDescr(states), &is_null);
+
+	check_intact(!is_null, states);
+
+	ArrayType *packed = DatumGetArrayTypeP(value);
+	size_t size = sizeof(int64) * ArrayGetNItems(ARR_NDIM(packed), ARR_DIMS(packed));
+	PackedHead *head = (PackedHead *) ARR_DATA_PTR(packed);
+
+	check_intact(!ARR_HASNULL(packed) && size % sizeof(RowRange) == sizeof(PackedHead), states);
+	progress->has_bookmark = true;
+	progress->place = row->t_self;
+	progress->advanced_at = head->advanced_at;
+	progress->bookmark.next = head->next;
+	for (size_t i = 0; i < size / sizeof(RowRange); i++)
+		progress->bookmark.gaps = lappend(progress->bookmark.gaps, (RowRange *) (head + 1) + i);
+}
+
+Datum
+progress_pack(const Progress *progress)
+{
+	Datum *numbers =
+		palloc(sizeof(PackedHead) + sizeof(RowRange) * list_length(progress->bookmark.gaps));
+	PackedHead *head = (PackedHead *) numbers;
+	RowRange *end = (RowRange *) (head + 1);
+	ListCell *cell;
+
+	*head = (PackedHead){progress->advanced_at, (int64) progress->bookmark.next};
+	foreach (cell, progress->bookmark.gaps)
+		*end++ = *(RowRange *) lfirst(cell);
+	return PointerGetDatum(construct_array(numbers, (int) ((Datum *) end - numbers), INT8OID,
+										   sizeof(int64), true, TYPALIGN_DOUBLE));
+}
+
+Progress
+progress_read(const View *view, Snapshot snapshot)
+{
+	Progress progress = {summary_part(view, snapshot)};
+
+	if (progress.summary == 0)
+		return progress;
+
+	Relation states = table_open(view->states, AccessShareLock);
+	TupleDesc columns = RelationGetDescr(states);
+
+	check_intact(states->rd_rel->relkind == RELKIND_RELATION &&
+					 columns->natts >= STATES_BOOKMARK_COLUMN &&
+					 TupleDescAttr(columns, STATES_PART_COLUMN - 1)->atttypid == INT8OID &&
+					 TupleDescAttr(columns, STATES_BOOKMARK_COLUMN - 1)->atttypid == INT8ARRAYOID,
+				 states);
+
+	Oid index = index_on_part(states);
+	HeapTuple bookmark = row_of_part(states, index, -progress.summary, snapshot);
+
+	if (bookmark != NULL)
+		unpack(states, bookmark, &progress);
+	progress.has_stale_groups = row_of_part(states, index, PART_STALE_GROUP, snapshot) != NULL;
+	progress.is_all_stale = row_of_part(states, index, PART_ALL_STALE, snapshot) != NULL;
+	table_close(states, AccessShareLock);
+	return progress;
+}
+
+List *
+progress_new_rows(const Progress *progress)
+{
+	RowRange *rest = palloc(sizeof(RowRange));
+
+	*rest = (RowRange){progress->bookmark.next, PG_UINT64_MAX};
+	return lappend(list_copy(progress->bookmark.gaps), rest);
+}
+
+void
+check_source_can_be_summarized(Relation source)
+{
+	const char *name = RelationGetRelationName(source);
+
+	if (source->rd_rel->relrowsecurity)
+		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+				errmsg("a materialized view cannot be on \"%s\", which has row security", name),
+				errdetail("It would show every reader a summary of all rows."));
+	if (source->rd_rel->relkind == RELKIND_PARTITIONED_TABLE ||
+		find_inheritance_children(RelationGetRelid(source), NoLock) != NIL)
+		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+				errmsg("a materialized view cannot be on \"%s\", which has partitions or children",
+					   name),
+				errhint("Use one table with a retention policy."));
+}
+
+/* What a read of the view takes from the states, and from the source. */
+typedef struct Reading
+{
+	View view;
+	int64 part;
+	Datum new_rows;
+	TimestampTz advanced_at; /* 0 if the summary is of no use */
+} Reading;
+
+/* A filter may call it for each row, in the one snapshot of its query. */
+static const Reading *
+reading_for(FunctionCallInfo fcinfo)
+{
+	View view = {.states = PG_GETARG_OID(0), .source = PG_GETARG_OID(1)};
+	Reading *reading = fcinfo->flinfo->fn_extra;
+
+	if (reading != NULL && memcmp(&reading->view, &view, sizeof(view)) == 0)
+		return reading;
+
+	Progress progress =
+		ActiveSnapshotSet() ? progress_read(&view, GetActiveSnapshot()) : (Progress){0};
+
+	if (!progress_is_usable(&progress))
+		progress = (Progress){PART_EXPIRED};
+
+	Datum new_rows = row_bounds_array(progress_new_rows(&progress));
+	MemoryContext caller = MemoryContextSwitchTo(fcinfo->flinfo->fn_mcxt);
+
+	reading = palloc(sizeof(Reading));
+	*reading =
+		(Reading){view, progress.summary, datumCopy(new_rows, false, -1), progress.advanced_at};
+	MemoryContextSwitchTo(caller);
+	return fcinfo->flinfo->fn_extra = reading;
+}
+
+SQL_FUNCTION(logs_am_view_part)
+{
+	PG_RETURN_INT64(reading_for(fcinfo)->part);
+}
+
+SQL_FUNCTION(logs_am_view_new_rows)
+{
+	if (fcinfo->flinfo->fn_extra == NULL)
+	{
+		Relation source = table_open(PG_GETARG_OID(1), AccessShareLock);
+
+		check_source_can_be_summarized(source);
+		table_close(source, AccessShareLock);
+	}
+	return reading_for(fcinfo)->new_rows;
+}
+
+SQL_FUNCTION(logs_am_view_advanced_at)
+{
+	TimestampTz time = reading_for(fcinfo)->advanced_at;
+
+	return time != 0 ? TimestampTzGetDatum(time) : null_result(fcinfo);
+}
