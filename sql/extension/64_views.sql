@@ -31,8 +31,9 @@ CREATE FUNCTION logs_am.describe_materialized_views(wanted oid)
 RETURNS SETOF logs_am.materialized_view LANGUAGE sql STABLE
 BEGIN ATOMIC
     SELECT v.relname::text, source.relname::text,
-           coalesce(pg_catalog.obj_description(states.oid, 'pg_class'), ''), advanced_at,
-           advanced_at IS NOT NULL, '', coalesce(pg_catalog.obj_description(v.oid, 'pg_class'), '')
+           logs_am.mask_secrets(coalesce(pg_catalog.obj_description(states.oid, 'pg_class'), '')),
+           advanced_at, advanced_at IS NOT NULL, '',
+           coalesce(pg_catalog.obj_description(v.oid, 'pg_class'), '')
     FROM pg_catalog.pg_trigger AS t
     JOIN pg_catalog.pg_class AS source ON source.oid = t.tgrelid
     JOIN pg_catalog.pg_depend AS to_view ON to_view.objid = t.oid AND to_view.deptype = 'n'

@@ -16,6 +16,7 @@
 #include "compiler/materialized.h"
 #include "compiler/tooling.h"
 #include "pg/allocator.h"
+#include "pg/functions.h"
 #include "query/catalog.h"
 #include "query/commands/command.h"
 #include "query/policies/triggers.h"
@@ -35,12 +36,6 @@ typedef struct NewView
 	const char *name;
 	const char *states_name;
 } NewView;
-
-static char *
-string_argument(FunctionCallInfo fcinfo, int position)
-{
-	return text_to_cstring(PG_GETARG_TEXT_PP(position));
-}
 
 static void
 add_view_row(FunctionCallInfo fcinfo, Oid view)
@@ -144,9 +139,9 @@ create_view(const NewView *wanted, Oid table)
 /* (if not exists, docstring, schema, name, the source's schema, its name, query) */
 SQL_FUNCTION(logs_am_create_materialized_view)
 {
-	char *schema = string_argument(fcinfo, 2);
-	char *name = string_argument(fcinfo, 3);
-	NewView wanted = {PG_GETARG_BOOL(0), string_argument(fcinfo, 1), string_argument(fcinfo, 6),
+	char *schema = cstring_argument(fcinfo, 2);
+	char *name = cstring_argument(fcinfo, 3);
+	NewView wanted = {PG_GETARG_BOOL(0), cstring_argument(fcinfo, 1), cstring_argument(fcinfo, 6),
 					  .name = name};
 
 	command_check_execution();
@@ -155,7 +150,7 @@ SQL_FUNCTION(logs_am_create_materialized_view)
 		ereport(ERROR, errcode(ERRCODE_NAME_TOO_LONG),
 				errmsg("the name of a view may have at most %d bytes", NAMEDATALEN - 1));
 
-	Oid source = command_find_table(string_argument(fcinfo, 4), string_argument(fcinfo, 5));
+	Oid source = command_find_table(cstring_argument(fcinfo, 4), cstring_argument(fcinfo, 5));
 
 	check_owns_relation(source);
 	wanted.schema = RangeVarGetCreationNamespace(makeRangeVar(*schema ? schema : NULL, name, -1));
@@ -177,7 +172,7 @@ SQL_FUNCTION(logs_am_create_materialized_view)
 static View
 named_view(FunctionCallInfo fcinfo)
 {
-	Oid relation = command_find_table(string_argument(fcinfo, 0), string_argument(fcinfo, 1));
+	Oid relation = command_find_table(cstring_argument(fcinfo, 0), cstring_argument(fcinfo, 1));
 	View view;
 
 	if (!view_find(relation, &view))
@@ -198,12 +193,12 @@ static bool
 names_nothing(FunctionCallInfo fcinfo)
 {
 	Allocator allocator = context_allocator(CurrentMemoryContext);
-	const char *schema = text_for_compiler(string_argument(fcinfo, 0));
+	const char *schema = text_for_compiler(cstring_argument(fcinfo, 0));
 	Arena arena;
 
 	arena_init(&arena, &allocator);
 	return kql_find_table(&database_catalog, *schema ? schema : NULL,
-						  text_for_compiler(string_argument(fcinfo, 1)), &arena) == NULL;
+						  text_for_compiler(cstring_argument(fcinfo, 1)), &arena) == NULL;
 }
 
 /* (schema, name, if exists) */
