@@ -42,3 +42,7 @@ CREATE FUNCTION logs_am.drop_table(
     OUT "TableName" text, OUT "DatabaseName" text, OUT "Folder" text, OUT "DocString" text
 ) RETURNS SETOF record LANGUAGE c STRICT AS 'MODULE_PATHNAME', 'logs_am_drop_table';
 COMMENT ON FUNCTION logs_am.drop_table IS '.drop table';
+
+CREATE FUNCTION logs_am.mask_secrets(kql text) RETURNS text
+    LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'logs_am_mask_secrets';
+COMMENT ON FUNCTION logs_am.mask_secrets IS 'the text with stars inside its h''...'' literals';

@@ -26,10 +26,6 @@ CREATE VIEW logs_am.results_cache (hits, misses, capacity_bytes, used_bytes, res
 
 -- The query log
 
-CREATE FUNCTION logs_am.mask_secrets(kql text) RETURNS text
-    LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'logs_am_mask_secrets';
-COMMENT ON FUNCTION logs_am.mask_secrets IS 'the text with stars inside its h''...'' literals';
-
 CREATE FUNCTION logs_am.query_log(
     running boolean,
     OUT pid integer, OUT role oid, OUT application text, OUT text text, OUT state text,

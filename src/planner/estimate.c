@@ -11,6 +11,7 @@
 #include "exec/scan/filter.h"
 #include "planner/documents.h"
 #include "planner/estimate.h"
+#include "storage/arrivals.h"
 
 /* A header takes a microsecond or two to judge, a stripe some tens to filter. */
 #define MOST_HEADERS 24
@@ -234,6 +235,10 @@ estimate_scan(PlannerInfo *root, RelOptInfo *rel, Relation table, List *quals)
 			Min(estimate->rows_read,
 				rel->tuples * clauselist_selectivity(root, list_difference_ptr(quals, remaining), 0,
 													 JOIN_INNER, NULL));
+	if (filter_row_bounds(filter) != NULL)
+		estimate->rows_passing =
+			Min(estimate->rows_passing,
+				(double) row_bounds_count_below(*filter_row_bounds(filter), table_next_row(table)));
 	MemoryContextDelete(context);
 	return estimate;
 }

@@ -66,3 +66,13 @@ row_bounds_next(RowBounds set, uint64 row)
 		return row;
 	return passed < set.count ? (uint64) set.bounds[passed] : PG_UINT64_MAX;
 }
+
+uint64
+row_bounds_count_below(RowBounds set, uint64 end)
+{
+	uint64 count = 0;
+
+	for (int i = 0; i < set.count && (uint64) set.bounds[i] < end; i += 2)
+		count += Min((uint64) set.bounds[i + 1], end) - set.bounds[i];
+	return count;
+}

@@ -24,3 +24,5 @@ int row_bounds_passed(RowBounds set, uint64 row);
 
 /* The set's first row from this one on, or PG_UINT64_MAX. */
 uint64 row_bounds_next(RowBounds set, uint64 row);
+
+uint64 row_bounds_count_below(RowBounds set, uint64 end);

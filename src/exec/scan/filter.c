@@ -144,6 +144,12 @@ filter_segments(const Filter *filter, ScanColumns *columns)
 	return segments;
 }
 
+const RowBounds *
+filter_row_bounds(const Filter *filter)
+{
+	return filter->row_ranges != NULL ? &filter->rows : NULL;
+}
+
 bool
 filter_may_pass(Filter *filter, ScanColumns *columns)
 {

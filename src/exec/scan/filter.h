@@ -32,6 +32,9 @@ void filter_start(Filter *filter);
 /* The segments that may have rows that pass. */
 SegmentList filter_segments(const Filter *filter, ScanColumns *columns);
 
+/* Those of logs_am.in_rows, after filter_start; or NULL. */
+const RowBounds *filter_row_bounds(const Filter *filter);
+
 /* False if the part's header, blooms and small dictionaries show that no row passes. */
 bool filter_may_pass(Filter *filter, ScanColumns *columns);
 

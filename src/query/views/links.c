@@ -169,19 +169,25 @@ view_trigger_version(const View *view, Snapshot snapshot)
 	foreach (cell, triggers_naming(view->states, snapshot))
 	{
 		Form_pg_trigger trigger = trigger_at(cell);
-		TransactionId writer = HeapTupleHeaderGetRawXmin(((HeapTuple) lfirst(cell))->t_data);
+		HeapTuple row = lfirst(cell);
 
 		if (trigger->tgrelid != view->source)
 			continue;
 
-		/* ENABLE TRIGGER ALL leaves them firing in all but a replica's sessions. */
-		if (trigger->tgenabled != TRIGGER_FIRES_ALWAYS &&
-			trigger->tgenabled != TRIGGER_FIRES_ON_ORIGIN)
+		if (trigger->tgenabled != TRIGGER_FIRES_ALWAYS)
 			return 0;
-		version += hash_bytes_uint32_extended(trigger->oid, writer);
+		version += hash_bytes_extended((const uint8 *) &row->t_self, sizeof(row->t_self),
+									   HeapTupleHeaderGetRawXmin(row->t_data));
 		count++;
 	}
 	return count == lengthof(view_triggers) ? version | 1 : 0;
+}
+
+static char *
+fire_always_sql(Oid table, const char *trigger)
+{
+	return psprintf("ALTER TABLE %s ENABLE ALWAYS TRIGGER %s", relation_sql_name(table),
+					quote_identifier(trigger));
 }
 
 void
@@ -201,10 +207,10 @@ view_create_triggers(const View *view)
 		for (int n = 1; name == NULL || OidIsValid(get_trigger_oid(view->source, name, true)); n++)
 			name = psprintf("logs_am_view_%d_%s", n, view_triggers[i].name);
 		run_statement(psprintf("CREATE TRIGGER %s AFTER %s ON %s %s WHEN (%s%s) "
-							   "EXECUTE FUNCTION logs_am.view_trigger();"
-							   "ALTER TABLE %s ENABLE ALWAYS TRIGGER %s",
+							   "EXECUTE FUNCTION logs_am.view_trigger()",
 							   name, view_triggers[i].events, source, view_triggers[i].clauses,
-							   links, view_triggers[i].is_for_rows ? bypass : "", source, name));
+							   links, view_triggers[i].is_for_rows ? bypass : ""));
+		run_statement(fire_always_sql(view->source, name));
 	}
 }
 
@@ -248,16 +254,48 @@ follow_new_trigger(const CreateTrigStmt *statement)
 	relation_close(source, NoLock);
 }
 
+/* ENABLE TRIGGER ALL would leave them silent where session_replication_role is replica. */
 static void
-follow_new_owner(const AlterTableStmt *statement)
+fire_always_again(Oid table)
+{
+	Relation source = relation_open(table, NoLock);
+	List *statements = NIL;
+	ListCell *cell;
+	View view;
+
+	for (int i = 0; source->trigdesc != NULL && i < source->trigdesc->numtriggers; i++)
+	{
+		const Trigger *trigger = &source->trigdesc->triggers[i];
+
+		if (trigger->tgenabled == TRIGGER_FIRES_ON_ORIGIN &&
+			view_of_trigger(source, trigger, &view))
+			statements = lappend(statements, fire_always_sql(table, trigger->tgname));
+	}
+	relation_close(source, NoLock);
+	foreach (cell, statements)
+		run_statement(lfirst(cell));
+}
+
+static void
+follow_change(const AlterTableStmt *statement)
 {
 	ListCell *cell;
 	View view;
 
 	foreach (cell, statement->cmds)
-		if (lfirst_node(AlterTableCmd, cell)->subtype == AT_ChangeOwner &&
-			view_find(RangeVarGetRelid(statement->relation, NoLock, true), &view))
+	{
+		AlterTableType type = lfirst_node(AlterTableCmd, cell)->subtype;
+		bool enables =
+			type == AT_EnableTrig || type == AT_EnableTrigAll || type == AT_EnableTrigUser;
+		Oid relation = enables || type == AT_ChangeOwner
+						   ? RangeVarGetRelid(statement->relation, NoLock, true)
+						   : InvalidOid;
+
+		if (OidIsValid(relation) && enables)
+			fire_always_again(relation);
+		else if (OidIsValid(relation) && view_find(relation, &view))
 			ATExecChangeOwner(view.states, relation_owner(view.view), false, AccessExclusiveLock);
+	}
 }
 
 /* The event trigger. */
@@ -271,6 +309,6 @@ SQL_FUNCTION(logs_am_view_follow_ddl)
 	if (IsA(statement, CreateTrigStmt))
 		follow_new_trigger((const CreateTrigStmt *) statement);
 	else if (IsA(statement, AlterTableStmt))
-		follow_new_owner((const AlterTableStmt *) statement);
+		follow_change((const AlterTableStmt *) statement);
 	PG_RETURN_VOID();
 }
