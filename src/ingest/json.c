@@ -4,8 +4,8 @@
 #include <utf8proc.h>
 
 #include "core/text/scanner.h"
+#include "ingest/byte_lanes.h"
 
-#define EACH_BYTE(byte) (0x0101010101010101U * (byte))
 #define UNICODE_ESCAPE_SIZE 6
 
 static const char cut_short[] = "the JSON object is cut short";
@@ -42,16 +42,12 @@ take_token(Parser *parser, uint8_t token)
 static inline const uint8_t *
 find_quote_or_backslash(const uint8_t *at, const uint8_t *end)
 {
-	for (; end - at >= 8; at += 8)
+	for (; end - at >= LANE_COUNT; at += LANE_COUNT)
 	{
-		uint64_t quotes = load_text_word(at) ^ EACH_BYTE('"');
-		uint64_t slashes = load_text_word(at) ^ EACH_BYTE('\\');
-		uint64_t found =
-			(((quotes - EACH_BYTE(1)) & ~quotes) | ((slashes - EACH_BYTE(1)) & ~slashes)) &
-			WORD_HIGH_BITS;
+		size_t found = first_true_lane((load_lanes(at) == '"') | (load_lanes(at) == '\\'));
 
-		if (found != 0)
-			return at + __builtin_ctzll(found) / 8;
+		if (found < LANE_COUNT)
+			return at + found;
 	}
 	while (at < end && *at != '"' && *at != '\\')
 		at++;
@@ -177,6 +173,21 @@ take_value(Parser *parser, NamedValue *value, Repairs *repairs)
 	return true;
 }
 
+/* MongoDB logs its time as "t":{"$date":"..."}. */
+static void
+unwrap_date(NamedValue *value)
+{
+	Scanner text = scanner_of(value->text);
+
+	if (!span_equals(value->key, span_of_string("t")) || !scan_string(&text, "{\"$date\":\""))
+		return;
+
+	const uint8_t *end = find_quote_or_backslash(text.at, text.end);
+
+	if (span_equals(span_of(end, text.end - end), span_of_string("\"}")))
+		*value = (NamedValue){value->key, span_of(text.at, end - text.at), NOTATION_STRING};
+}
+
 const char *
 json_split_object(ByteSpan text, NamedValues *values)
 {
@@ -188,17 +199,21 @@ json_split_object(ByteSpan text, NamedValues *values)
 	{
 		do
 		{
-			NamedValue value = {0};
-
 			if (named_values_count(values) == RECORD_MAX_KEYS)
 				return "the record has more than 100,000 keys";
-			if (!take_key(&parser, &value.key))
+
+			/* In place: copying a struct that was just written by halves stalls the processor. */
+			NamedValue *value = (NamedValue *) bytes_extend(&values->list, sizeof(NamedValue));
+
+			*value = (NamedValue){0};
+			if (!take_key(&parser, &value->key))
 				return parser.fault;
 			if (parser.has_escapes)
-				value.key = json_unescape(&values->repairs, value.key);
-			if (!take_value(&parser, &value, &values->repairs))
+				value->key = json_unescape(&values->repairs, value->key);
+			if (!take_value(&parser, value, &values->repairs))
 				return parser.fault;
-			named_values_add(values, value);
+			if (value->notation == NOTATION_NESTED)
+				unwrap_date(value);
 		} while (take_token(&parser, ','));
 		if (!take_token(&parser, '}'))
 			return scan_done(&parser.text) ? cut_short : "the JSON lacks a comma or a brace";
@@ -320,10 +335,24 @@ rewrite_for_jsonb(ByteSpan json, uint8_t **out)
 	return changes;
 }
 
+static bool
+has_escape_or_control(ByteSpan json)
+{
+	size_t at = 0;
+
+	while (json.size - at >= LANE_COUNT &&
+		   first_true_lane((load_lanes(json.data + at) == '\\') |
+						   ((load_lanes(json.data + at) & ~0x1f) == 0)) == LANE_COUNT)
+		at += LANE_COUNT;
+	while (at < json.size && json.data[at] != '\\' && json.data[at] >= ' ')
+		at++;
+	return at < json.size;
+}
+
 ByteSpan
 json_for_jsonb(Repairs *repairs, ByteSpan json)
 {
-	size_t changes = rewrite_for_jsonb(json, NULL);
+	size_t changes = has_escape_or_control(json) ? rewrite_for_jsonb(json, NULL) : 0;
 
 	if (changes == 0)
 		return json;

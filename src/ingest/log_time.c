@@ -6,6 +6,7 @@
 /* A file's clock may be ahead of ours by its zone. */
 #define FUTURE_ALLOWANCE (2 * TICKS_PER_DAY)
 #define MAX_TIME_SIZE 64
+#define FULL_ISO_SIZE 19
 #define ORDER_SAMPLE_SIZE ((size_t) 64 << 10)
 
 static const char *const formats[TIME_FORMAT_COUNT] = {
@@ -375,6 +376,37 @@ finish_reading(Reading *reading)
 	return false;
 }
 
+/* 2024-03-25 10:15:30 with all its digits, which most logs have in every line. */
+static inline bool
+take_full_iso_time(Reading *reading)
+{
+	static const uint8_t places[] = {0, 2, 5, 8, 11, 14, 17};
+	const uint8_t *at = reading->text.at;
+	int pairs[sizeof(places)];
+	bool has_digits = true;
+
+	if (reading->text.end - at < FULL_ISO_SIZE || at[4] != '-' || at[7] != '-' ||
+		(at[10] != 'T' && at[10] != ' ') || at[13] != ':' || at[16] != ':')
+		return false;
+#pragma GCC unroll 7
+	for (size_t i = 0; i < sizeof(places); i++)
+	{
+		has_digits &= ascii_is_digit(at[places[i]]) && ascii_is_digit(at[places[i] + 1]);
+		pairs[i] = (at[places[i]] - '0') * 10 + (at[places[i] + 1] - '0');
+	}
+	if (!has_digits || pairs[0] == 0)
+		return false;
+	reading->date = (CivilDate){pairs[0] * 100 + pairs[1], pairs[2], pairs[3]};
+	reading->hour = pairs[4];
+	reading->minute = pairs[5];
+	reading->second = pairs[6];
+	reading->text.at += FULL_ISO_SIZE;
+	take_fraction(reading);
+	take_half_of_day(reading);
+	take_zone(reading);
+	return true;
+}
+
 static size_t
 scan_format(ByteSpan text, const char *format, const TimeRules *rules, LogTime *time)
 {
@@ -382,6 +414,8 @@ scan_format(ByteSpan text, const char *format, const TimeRules *rules, LogTime *
 
 	if (*format == '\0')
 		return 0;
+	if (format == formats[TIME_FORMAT_ISO] && take_full_iso_time(&reading))
+		format += strlen(formats[TIME_FORMAT_ISO]);
 	for (; *format != '\0'; format++)
 		if (*format == '%')
 		{

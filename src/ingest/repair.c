@@ -3,25 +3,36 @@
 #include <utf8proc.h>
 
 #include "core/text/scanner.h"
+#include "ingest/byte_lanes.h"
+
+/* Passes over ASCII without NUL, as far as that goes quickly. */
+static inline size_t
+skip_plain_bytes(ByteSpan text, size_t at)
+{
+	for (; text.size - at >= 2 * LANE_COUNT; at += 2 * LANE_COUNT)
+		if (first_true_lane((load_lanes(text.data + at) <= 0) |
+							(load_lanes(text.data + at + LANE_COUNT) <= 0)) < LANE_COUNT)
+			break;
+	while (at < text.size && text.size >= LANE_COUNT)
+	{
+		size_t start = text.size - at >= LANE_COUNT ? at : text.size - LANE_COUNT;
+		size_t plain = first_true_lane(load_lanes(text.data + start) <= 0);
+
+		at = start + plain > at ? start + plain : at;
+		if (plain < LANE_COUNT)
+			break;
+	}
+	return at;
+}
 
 size_t
 storable_prefix_size(ByteSpan text)
 {
 	size_t at = 0;
 
-	while (at < text.size)
+	while (at < text.size &&
+		   (text.data[at] >= 0x80 || (at = skip_plain_bytes(text, at)) < text.size))
 	{
-		if (text.size - at >= sizeof(uint64_t))
-		{
-			uint64_t word = load_text_word(text.data + at);
-
-			if (((word | (word - 0x0101010101010101U)) & WORD_HIGH_BITS) == 0)
-			{
-				at += sizeof(word);
-				continue;
-			}
-		}
-
 		int32_t code_point = text.data[at];
 		ssize_t size =
 			code_point < 0x80

@@ -5,8 +5,8 @@
 
 #define ESCAPE 0x1b
 #define SAMPLE_LINES 200
-#define MAX_TIME_WORD 8
-#define MAX_PLACE_IN_WORD 24
+#define MAX_TIME_WORD 16
+#define MAX_PLACE_IN_WORD 40
 
 /* A thread's name with spaces in it moves the time to the right. */
 #define TIME_WORD_SLACK 3
@@ -79,8 +79,12 @@ is_one_of(uint8_t byte, const char *bytes)
 }
 
 static bool
-opens_a_time(uint8_t byte)
+opens_a_time(ByteSpan before)
 {
+	uint8_t byte = before.data[before.size - 1];
+
+	if (byte == ':')
+		return before.size > 1 && before.data[before.size - 2] == ':';
 	return byte == '[' || byte == '(' || byte == '<' || byte == '>' || byte == '=' || byte == '"' ||
 		   byte == '|' || byte == '#';
 }
@@ -93,7 +97,7 @@ find_in_word(ByteSpan line, size_t start, int format, const TimeRules *rules, Lo
 		 at < line.size && at < start + MAX_PLACE_IN_WORD && !is_blank(line.data[at]); at++)
 	{
 		if (format == TIME_FORMAT_GLOG ? at != 1 || !is_one_of(line.data[0], "IWEF")
-									   : at > start && !opens_a_time(line.data[at - 1]))
+									   : at > start && !opens_a_time(span_part(line, start, at)))
 			continue;
 
 		size_t size = log_time_scan(span_of(line.data + at, line.size - at), format, rules, time);
@@ -174,6 +178,15 @@ vote_for_first_time(ByteSpan line, const TimeRules *rules, Votes votes)
 			}
 }
 
+/* Further right, and as a bare number, a time may just be part of some messages. */
+static uint32_t
+percent_needed(int word, int format)
+{
+	if (word >= MAX_TIME_WORD / 2)
+		return format <= TIME_FORMAT_LAST_CERTAIN ? 90 : 100;
+	return format == TIME_FORMAT_UNIX || word >= 3 ? 50 : word == 0 ? 2 : 10;
+}
+
 static TextStyle
 detect_times(ByteSpan sample, uint8_t terminator, const TimeRules *rules)
 {
@@ -195,11 +208,9 @@ detect_times(ByteSpan sample, uint8_t terminator, const TimeRules *rules)
 	for (int word = 0; word < MAX_TIME_WORD; word++)
 		for (int format = 0; format < TIME_FORMAT_COUNT; format++)
 		{
-			/* Further right, and as a bare number, a time may just be part of some messages. */
-			uint32_t one_in = format == TIME_FORMAT_UNIX ? 2 : word == 0 ? 50 : word < 3 ? 10 : 2;
 			uint32_t weight = votes[word][format] * (word == 0 ? 4 : 1);
 
-			if (weight > most && votes[word][format] * one_in > lines)
+			if (weight > most && votes[word][format] * 100 > lines * percent_needed(word, format))
 			{
 				most = weight;
 				style = (TextStyle){.has_times = true, .time_format = format, .time_word = word};

@@ -128,11 +128,18 @@ class Formats(NewTableTest):
             ("E0305 10:00:00.123456 7 main.go:1] lost", {"Level": "ERROR"}),
             ("INFO [main] 2024-03-05 10:00:00,123 no ERROR", {"Level": "INFO"}),
             ("2024-03-05 10:00:00 found no error", {}),
+            ("Thread-1::INFO::2024-03-05 10:00:00,101::up", {"Level": "INFO"}),
+            ("[pid: 7|req: 1/1] ::1 () {9 vars in 90 bytes} [Tue Mar  5 10:00:00 2024] GET /", {}),
         ]:
             with self.subTest(line):
                 (row,) = self.fresh(line + "\n")
                 self.assertIsNotNone(row.pop("Timestamp"))
                 self.assertEqual(row, fields | {"Message": line, "File": "input", "Line": 1})
+
+    def test_mongodb(self):
+        self.load('{"t":{"$date":"2024-03-05T10:00:00.401+01:00"},"at":{"$date":"2024-03-05"}}')
+        self.assertEqual(self.times("t"), ["2024-03-05T09:00:00.4010000Z"])
+        self.assertEqual(self.stored("at"), [{"at": {"$date": "2024-03-05"}}])
 
     def test_records_of_several_lines(self):
         trace = "2024-03-05 10:00:01 ERROR no\nBoom: since 2024-03-05 09:00:00\n\n\tat a.b(c)"
