@@ -33,7 +33,9 @@ typedef struct KqlTable
 	const char *name;
 	int column_count;
 	const KqlColumn *columns;
-	bool is_view; /* a wildcard passes over it */
+	bool is_view;                    /* a wildcard passes over it */
+	bool is_sharded;                 /* by logs_am.create_sharded() */
+	const char *distribution_column; /* by which Citus spreads it, or NULL */
 } KqlTable;
 
 /* A query parameter's value, or a property of `render`. */

@@ -30,7 +30,8 @@ typedef struct Compiler
 	Arena *arena;
 	ByteSpan text;
 	const KqlCatalog *catalog;
-	Vec tables; /* those found so far */
+	Vec tables;                 /* those found so far */
+	bool has_distributed_table; /* Citus spreads one that is scanned */
 	int alias_count;
 	Vec shared_sources; /* Source: the queries of the WITH clause, each after those it reads */
 	Vec materialized;   /* for the binder */

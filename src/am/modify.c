@@ -15,6 +15,7 @@
 #include "am/modify.h"
 #include "am/moves.h"
 #include "am/slot.h"
+#include "pg/citus.h"
 #include "storage/speculation.h"
 #include "storage/write_buffer.h"
 
@@ -51,7 +52,10 @@ refuse_if_published(Relation table, CmdType command)
 					   RelationGetRelationName(table)),
 				errdetail("Logical replication does not see changes to logs_am tables."),
 				errhint("Leave the table out of the publication, listing the others with FOR TABLE "
-						"if need be, or have a superuser set logs_am.allow_unreplicated_writes."));
+						"if need be, or have a superuser set logs_am.allow_unreplicated_writes.%s",
+						citus_is_installed()
+							? " Let Citus move shards with shard_transfer_mode := 'block_writes'."
+							: ""));
 }
 
 void

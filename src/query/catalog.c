@@ -19,6 +19,8 @@
 #include "utils/snapmgr.h"
 #include "utils/syscache.h"
 
+#include "pg/citus.h"
+#include "query/shards/spread.h"
 #include "query/views/views.h"
 
 char *
@@ -95,6 +97,12 @@ find_table(void *context, const char *schema, const char *name, Arena *arena)
 	for (int i = 0; i < descriptor->natts; i++)
 		if (!TupleDescAttr(descriptor, i)->attisdropped)
 			columns[table.column_count++] = describe_column(TupleDescAttr(descriptor, i));
+
+	AttrNumber spread_by = citus_distribution_column(id);
+
+	table.is_sharded = relation_is_sharded(relation);
+	if (spread_by != InvalidAttrNumber)
+		table.distribution_column = text_for_compiler(get_attname(id, spread_by, false));
 	relation_close(relation, NoLock);
 	return table.column_count > 0 ? arena_copy(arena, &table, sizeof table) : NULL;
 }

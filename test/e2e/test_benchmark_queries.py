@@ -314,20 +314,26 @@ WRONG_PORTS = [
 ]
 
 
+def fill_table(test):
+    """Copies the rows into the test's "Logs", and returns their model."""
+    rows = make_rows()
+    text = io.StringIO()
+    for r in rows:
+        cells = (moment(r.time), *r[1:7], r.properties and json.dumps(r.properties))
+        csv.writer(text).writerow("NULL" if cell is None else cell for cell in cells)
+    path = test.folder / test.write("rows.csv", text.getvalue())
+    test.sql(f"""\\copy "Logs" FROM '{path}' CSV NULL 'NULL'""")
+    return Model(rows)
+
+
 class HeapTable(DatabaseTest):
     storage = "heap"
 
     @classmethod
     def setUpClass(cls):
         super().setUpClass()
-        rows = make_rows()
-        cls.model = Model(rows)
-        text = io.StringIO()
-        for r in rows:
-            cells = (moment(r.time), *r[1:7], r.properties and json.dumps(r.properties))
-            csv.writer(text).writerow("NULL" if cell is None else cell for cell in cells)
-        path = cls.folder / cls.write("rows.csv", text.getvalue())
-        cls.sql(f"""{TABLE} USING {cls.storage};\n\\copy "Logs" FROM '{path}' CSV NULL 'NULL'""")
+        cls.sql(f"{TABLE} USING {cls.storage}")
+        cls.model = fill_table(cls)
 
     def is_right(self, name, query):
         got = [tuple(row.values()) for row in self.kql(query)]

@@ -9,22 +9,29 @@
 /* Names are compared as text, since the type `name` would cut a long one. */
 static const char columns_query[] =
 	"WITH RECURSIVE found AS ("
-	"  SELECT n.nspname, c.relkind, a.attnum, a.attname, a.attcollation, a.atttypid AS type"
+	"  SELECT c.oid AS id, n.nspname, c.relkind, a.attnum, a.attname, a.attcollation, a.atttypid "
+	"AS type"
 	"  FROM pg_catalog.pg_class c"
 	"  JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace"
 	"  JOIN pg_catalog.pg_attribute a ON a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped"
 	"  WHERE c.relname = $2::pg_catalog.text AND " QUERYABLE
 	"    AND coalesce(n.nspname = $1::pg_catalog.text, pg_catalog.pg_table_is_visible(c.oid))"
 	"  UNION ALL"
-	"  SELECT nspname, relkind, attnum, attname, attcollation, t.typbasetype"
+	"  SELECT id, nspname, relkind, attnum, attname, attcollation, t.typbasetype"
 	"  FROM found JOIN pg_catalog.pg_type t ON t.oid = type AND t.typtype = 'd')"
 	"SELECT found.nspname, attname, n.nspname, t.typname, t.typcategory IN ('A', 'C'),"
 	"  attcollation NOT IN (0, 'pg_catalog.default'::pg_catalog.regcollation,"
 	"                       'pg_catalog.\"C\"'::pg_catalog.regcollation),"
-	"  relkind IN ('v', 'm')"
+	"  relkind IN ('v', 'm'), pg_catalog.pg_get_partkeydef(id) LIKE 'HASH (%spread(%', id,"
+	"  pg_catalog.to_regclass('pg_catalog.pg_dist_partition') IS NOT NULL "
 	"FROM found JOIN pg_catalog.pg_type t ON t.oid = type AND t.typtype <> 'd' "
 	"JOIN pg_catalog.pg_namespace n ON n.oid = t.typnamespace "
 	"ORDER BY attnum";
+
+static const char distribution_query[] =
+	"SELECT pg_catalog.column_to_column_name(logicalrelid, partkey) FROM "
+	"pg_catalog.pg_dist_partition"
+	" WHERE logicalrelid = $1::pg_catalog.oid AND partkey IS NOT NULL";
 
 static const char names_query[] =
 	"SELECT c.relname FROM pg_catalog.pg_class c WHERE " QUERYABLE
@@ -58,6 +65,16 @@ copy_value(const PGresult *result, int row, int column, Arena *arena)
 	return arena_copy(arena, PQgetvalue(result, row, column), PQgetlength(result, row, column) + 1);
 }
 
+static const char *
+citus_distribution_column(ServerCatalog *server, const char *table_id, Arena *arena)
+{
+	PGresult *result = ask(server, distribution_query, 1, &table_id, arena);
+	const char *name = PQntuples(result) > 0 ? copy_value(result, 0, 0, arena) : NULL;
+
+	PQclear(result);
+	return name;
+}
+
 static const KqlTable *
 find_table(void *server, const char *schema, const char *name, Arena *arena)
 {
@@ -75,8 +92,12 @@ find_table(void *server, const char *schema, const char *name, Arena *arena)
 	if (count > 0)
 	{
 		table = ARENA_ARRAY(arena, KqlTable, 1);
-		*table = (KqlTable){copy_value(result, 0, 0, arena), name, count, columns,
-							*PQgetvalue(result, 0, 6) == 't'};
+		*table = (KqlTable){
+			copy_value(result, 0, 0, arena), name, count, columns, *PQgetvalue(result, 0, 6) == 't',
+			*PQgetvalue(result, 0, 7) == 't'};
+		if (*PQgetvalue(result, 0, 9) == 't')
+			table->distribution_column =
+				citus_distribution_column(server, PQgetvalue(result, 0, 8), arena);
 	}
 	PQclear(result);
 	return table;

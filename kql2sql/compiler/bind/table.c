@@ -85,6 +85,7 @@ table_scan(Compiler *compiler, const KqlTable *table)
 	Select *select = select_new(compiler, source);
 
 	source->table = table;
+	compiler->has_distributed_table |= table->distribution_column != NULL;
 	select->name = table->name;
 	for (int i = 0; i < table->column_count; i++)
 	{

@@ -3,7 +3,7 @@
  *
  * A Select's expressions are visited before its sources, so a source knows all that is asked of it.
  */
-#include "compiler/plan/select.h"
+#include "compiler/plan/spread.h"
 
 static void
 mark_scalar(Compiler *compiler, Scalar *scalar)
@@ -70,6 +70,8 @@ mark_source(Compiler *compiler, Source *source)
 void
 plan_prune(Compiler *compiler, Select *result)
 {
+	select_spread(compiler, result);
+
 	Vec order = select_sql_order(compiler, result);
 
 	compiler_spend(compiler, result->outputs.count / 8);

@@ -92,6 +92,7 @@ struct Select
 
 	int64_t limit;
 	bool is_fenced;   /* PostgreSQL must not inline its expressions */
+	bool is_spread;   /* select_spread has nothing more to do */
 	bool keeps_order; /* SQL must give the rows in order */
 
 	bool is_serialized; /* KQL allows window functions on it */

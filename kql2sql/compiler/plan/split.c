@@ -19,6 +19,7 @@ typedef struct SplitRule
 	StateRule states[2];
 	const char *finish; /* over the states; NULL for the last one */
 	bool (*applies)(const Scalar *aggregate);
+	bool groups_by_argument;
 } SplitRule;
 
 typedef struct State
@@ -53,6 +54,12 @@ static bool
 is_of_timespan(const Scalar *aggregate)
 {
 	return aggregate->type == TYPE_TIMESPAN;
+}
+
+static bool
+is_repeatable(const Scalar *aggregate)
+{
+	return !aggregate->is_volatile;
 }
 
 /* Then min and max give the key of the chosen row, and the result often has that anyway. */
@@ -94,6 +101,8 @@ has_no_order_or_limit(const Scalar *aggregate)
 /* Of those that fit, the first is taken. TYPE_KEY is the type of the first argument. */
 static const SplitRule rules[] = {
 	{"pg_catalog.count(*)", {{NULL, "kql.sum({0})", TYPE_SAME}}},
+	{"pg_catalog.count(DISTINCT {0})", {{"kql.take_any({0})", "pg_catalog.count(DISTINCT {0})", TYPE_KEY}},
+	 .applies = is_repeatable, .groups_by_argument = true},
 	OWN_MERGE("kql.sum({0})"),
 	OWN_MERGE("coalesce(pg_catalog.sum({0}), 0)"),
 	OWN_MERGE("pg_catalog.min({0})"),
@@ -190,7 +199,8 @@ state_index(Rewrite *rewrite, State wanted)
 
 	compiler_spend(compiler, states->count / 8);
 	for (int i = 0; i < states->count; i++)
-		if (same_call(compiler, ((State *) states->items[i])->partial, wanted.partial))
+		if (same_text(((State *) states->items[i])->merge, wanted.merge) &&
+			same_call(compiler, ((State *) states->items[i])->partial, wanted.partial))
 			return i;
 	vec_push(compiler, states, arena_copy(compiler->arena, &wanted, sizeof wanted));
 	return states->count - 1;
@@ -232,6 +242,9 @@ rewrite_aggregate(Rewrite *rewrite, const SplitRule *rule, const Scalar *aggrega
 		vec_push(compiler, &values,
 				 merged_column(rewrite, rewrite->split->key_count + index, partial));
 	}
+	if (rule->groups_by_argument && rewrite->columns.count == 0 &&
+		argument(aggregate, 0)->reads_row)
+		vec_push(compiler, &rewrite->split->partial->group_keys, argument(aggregate, 0));
 	if (strstr(rule->aggregate, "ARRAY[") != NULL)
 		add_percentile_arguments(compiler, aggregate, &values);
 
@@ -260,7 +273,7 @@ rewrite_scalar(Rewrite *rewrite, Scalar *scalar)
 
 	const SplitRule *rule = find_rule(compiler, scalar, &filter);
 
-	if (rule != NULL)
+	if (rule != NULL && (!rule->groups_by_argument || rewrite->split->merges_once))
 		return rewrite_aggregate(rewrite, rule, scalar, filter);
 
 	Scalar *copy = arena_copy(compiler->arena, scalar, sizeof *scalar);
@@ -337,13 +350,13 @@ add_column(Compiler *compiler, const Split *split, Select *select, Scalar *value
 	vec_push(compiler, &select->columns, column_new(compiler, name, value));
 }
 
-const char *
-select_split(Compiler *compiler, const Select *whole, Split *split)
+static const char *
+split_select(Compiler *compiler, const Select *whole, Split *split, bool merges_once)
 {
 	Rewrite rewrite = {compiler, split};
 	Select *partial = select_new(compiler, whole->from);
 
-	*split = (Split){partial, whole->group_keys.count, whole};
+	*split = (Split){partial, whole->group_keys.count, whole, .merges_once = merges_once};
 	rewrite_select(&rewrite, select_new(compiler, NULL));
 
 	partial->is_grouped = true;
@@ -359,6 +372,18 @@ select_split(Compiler *compiler, const Select *whole, Split *split)
 		select_filter(compiler, partial,
 					  scalar_apply(compiler, TYPE_BOOL, "pg_catalog.count(*) > 0", (Vec){0}));
 	return rewrite.refused;
+}
+
+const char *
+select_split(Compiler *compiler, const Select *whole, Split *split)
+{
+	return split_select(compiler, whole, split, false);
+}
+
+const char *
+select_split_once(Compiler *compiler, const Select *whole, Split *split)
+{
+	return split_select(compiler, whole, split, true);
 }
 
 Select *

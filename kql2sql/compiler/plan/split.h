@@ -15,6 +15,7 @@ typedef struct Split
 	int key_count;
 	const Select *whole;
 	Vec states;
+	bool merges_once;
 } Split;
 
 /*
@@ -22,6 +23,10 @@ typedef struct Split
  * states, such as "pg_catalog.count(DISTINCT {0})".
  */
 const char *select_split(Compiler *compiler, const Select *whole, Split *split);
+
+/* For rows that are merged only once. That allows a distinct count, whose values are further keys.
+ */
+const char *select_split_once(Compiler *compiler, const Select *whole, Split *split);
 
 /* The input and the result have the columns of `partial`, by position. */
 Select *split_merge(Compiler *compiler, const Split *split, Select *parts);

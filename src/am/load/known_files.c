@@ -13,6 +13,7 @@
 #include "am/load/known_files.h"
 #include "core/base/hash.h"
 #include "ingest/reader.h"
+#include "pg/citus.h"
 
 #define LEDGER "loaded_files"
 
@@ -60,7 +61,8 @@ static bool
 tells_of_truncate(Relation table)
 {
 	return table->rd_rel->relkind == RELKIND_RELATION && relation_is_logs_am(table) &&
-		   table->rd_rel->relpersistence != RELPERSISTENCE_TEMP;
+		   table->rd_rel->relpersistence != RELPERSISTENCE_TEMP &&
+		   !citus_manages(RelationGetRelid(table));
 }
 
 /* Of the table itself if it has no partitions. Those that were made last are tried first. */

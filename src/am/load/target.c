@@ -18,6 +18,7 @@
 
 #include "am/am.h"
 #include "am/load/target.h"
+#include "pg/citus.h"
 
 static Oid
 lock_if_exists(RangeVar *name)
@@ -144,6 +145,8 @@ obstacle_to_stripes(Relation table)
 	}
 	else if (table->rd_rel->relkind != RELKIND_RELATION || !relation_is_logs_am(table))
 		return "is not a logs_am table";
+	if (citus_manages(RelationGetRelid(table)))
+		return "belongs to Citus";
 	if (has_trigger_that_reads_rows(table))
 		return "has a foreign key, or a trigger that reads the new rows";
 	if (RelationGetIndexList(table) != NIL)

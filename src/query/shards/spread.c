@@ -3,6 +3,7 @@
 #include "fmgr.h"
 #include "utils/datum.h"
 #include "utils/lsyscache.h"
+#include "utils/partcache.h"
 
 #include "runtime/recognize.h"
 
@@ -30,12 +31,24 @@ logs_am_spread_support(PG_FUNCTION_ARGS)
 	PG_RETURN_POINTER(NULL);
 }
 
+static bool
+starts_with_spread(const List *keys)
+{
+	const FuncExpr *key = keys != NIL ? linitial(keys) : NULL;
+
+	return key != NULL && IsA(key, FuncExpr) && function_entry_point(key->funcid) == logs_am_spread;
+}
+
+bool
+relation_is_sharded(Relation table)
+{
+	PartitionKey key = RelationGetPartitionKey(table);
+
+	return key != NULL && starts_with_spread(key->partexprs);
+}
+
 bool
 rel_is_sharded(const RelOptInfo *rel)
 {
-	const Node *key =
-		rel->partexprs != NULL && rel->partexprs[0] != NIL ? linitial(rel->partexprs[0]) : NULL;
-
-	return key != NULL && IsA(key, FuncExpr) &&
-		   function_entry_point(((const FuncExpr *) key)->funcid) == logs_am_spread;
+	return rel->partexprs != NULL && starts_with_spread(rel->partexprs[0]);
 }

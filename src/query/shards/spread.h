@@ -6,5 +6,7 @@
 #include "postgres.h"
 
 #include "nodes/pathnodes.h"
+#include "utils/relcache.h"
 
+bool relation_is_sharded(Relation table);
 bool rel_is_sharded(const RelOptInfo *rel);
