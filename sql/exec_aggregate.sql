@@ -18,6 +18,8 @@ INSERT INTO ours.queries (query) VALUES
        FROM logs GROUP BY 1 HAVING count(*) > 100$$),
     ($$SELECT count(*) FILTER (WHERE level = 'Error' OR latency > 250), count(DISTINCT host),
               sum(1000 / (id % 3)) FILTER (WHERE id % 3 > 0), count(DISTINCT message) FROM logs$$),
+    ($$SELECT level, count(DISTINCT id / 2), sum(DISTINCT latency), max(message), count(*),
+              count(DISTINCT host) FILTER (WHERE id < 40) FROM logs GROUP BY 1$$),
     ($$SELECT date_trunc('hour', at), kql.bin(tick, kql.timespan '00:07:00'), count(*) FROM logs GROUP BY 1, 2$$),
     ($$SELECT host, kql.sum(id::bigint), kql.avg(latency), kql.dcount(request), kql.percentile(latency, 95),
               kql.arg_max(id, message) FROM logs GROUP BY 1$$),
@@ -69,4 +71,7 @@ SET min_parallel_table_scan_size = 0;
 TABLE ours.failures;
 \set by_host 'SELECT host, sum(id) FROM logs GROUP BY 1'
 SELECT ours.shape(:'by_host'), ours.figure('Stripes Read', :'by_host');
+\set distinct 'SELECT level, count(DISTINCT id), sum(id) FROM logs GROUP BY 1'
+SET work_mem = '64kB';
+SELECT 'distinct: ' || ours.check(:'distinct'), ours.shape(replace(:'distinct', 'DISTINCT id', 'DISTINCT host'));
 DROP SCHEMA ours, heap CASCADE;

@@ -56,7 +56,7 @@ typedef enum ScanField
 typedef enum AggregateStage
 {
 	AGGREGATE_WHOLE,
-	AGGREGATE_PARTIAL, /* gives keys and a bytea state per aggregate */
+	AGGREGATE_PARTIAL, /* gives keys and per aggregate a bytea state, or if DISTINCT a value */
 	AGGREGATE_FINAL    /* takes those */
 } AggregateStage;
 

@@ -293,6 +293,34 @@ children_for(const Grouping *grouping, Path *input)
 	return children;
 }
 
+static Node *
+first_argument(const Aggref *call)
+{
+	return (Node *) linitial_node(TargetEntry, call->args)->expr;
+}
+
+/* How many rows a partial stage gives for DISTINCT calls: one per group and value. */
+static double
+estimate_distinct_values(const Grouping *grouping, Path *input)
+{
+	double values = 0;
+	ListCell *cell;
+
+	foreach (cell, grouping->calls)
+	{
+		if (lfirst_node(Aggref, cell)->aggdistinct == NIL)
+			continue;
+
+		Grouping pairs = *grouping;
+
+		pairs.keys = list_append_unique(list_copy(pairs.keys), first_argument(lfirst(cell)));
+		values += Min(Min(estimate_groups(&pairs, input), input->rows),
+					  estimate_most_combinations(path_estimate(input), pairs.keys) *
+						  list_length(batch_inputs(input)));
+	}
+	return values;
+}
+
 static PathTarget *
 partial_target(const Grouping *grouping)
 {
@@ -308,6 +336,11 @@ partial_target(const Grouping *grouping)
 		state->aggsplit = AGGSPLIT_INITIAL_SERIAL;
 		state->aggtype = BYTEAOID;
 		state->aggcollid = InvalidOid;
+		if (state->aggdistinct != NIL)
+		{
+			state->aggtype = exprType(first_argument(state));
+			state->aggcollid = exprCollation(first_argument(state));
+		}
 		add_column_to_pathtarget(target, (Expr *) state, 0);
 	}
 	return set_pathtarget_cost_width(grouping->root, target);
@@ -318,16 +351,14 @@ add_parallel_path(const Grouping *grouping, Path *input, double groups)
 {
 	List *settings = settings_for(grouping, AGGREGATE_PARTIAL);
 	List *children = children_for(grouping, input);
-	ListCell *cell;
 
 	if (children == NIL || !grouping->rel->consider_parallel)
 		return;
-	foreach (cell, grouping->calls)
-		if (lfirst_node(Aggref, cell)->aggdistinct != NIL)
-			return;
 
 	PathTarget *states = partial_target(grouping);
-	Path *partial = create_stage(grouping, settings, states, children, Min(groups, input->rows));
+	Path *partial =
+		create_stage(grouping, settings, states, children,
+					 Min(groups, input->rows) + estimate_distinct_values(grouping, input));
 
 	partial->parallel_workers = input->parallel_workers;
 
@@ -364,8 +395,7 @@ ranks_fit_in_memory(const Grouping *grouping, Path *input)
 		if (rank_kernel_for(call) == NULL)
 			continue;
 
-		double distinct =
-			estimate_distinct(path_estimate(input), linitial_node(TargetEntry, call->args)->expr);
+		double distinct = estimate_distinct(path_estimate(input), (Expr *) first_argument(call));
 
 		values += distinct > 0 ? Min(distinct, input->rows) : input->rows;
 	}

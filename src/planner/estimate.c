@@ -265,3 +265,24 @@ estimate_distinct(const ScanEstimate *estimate, Expr *key)
 	}
 	return distinct;
 }
+
+double
+estimate_most_combinations(const ScanEstimate *estimate, List *keys)
+{
+	if (estimate == NULL)
+		return INFINITY;
+
+	double combinations = Max(estimate->stripes_read, 1);
+	Bitmapset *columns = NULL;
+	ListCell *cell;
+
+	foreach (cell, (List *) with_path_columns(estimate->paths, (Node *) keys))
+		if (has_steps(lfirst(cell)))
+			combinations *= STEPS_PER_STRIPE;
+		else
+			columns = bms_add_members(columns, expr_columns(lfirst(cell)));
+	for (int column = -1; (column = bms_next_member(columns, column)) >= 0;)
+		combinations *=
+			estimate->columns[column].entries > 0 ? estimate->columns[column].entries : INFINITY;
+	return combinations;
+}

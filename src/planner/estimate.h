@@ -39,3 +39,9 @@ ScanEstimate *estimate_scan(PlannerInfo *root, RelOptInfo *rel, Relation table, 
 /* How many values an expression over the table takes; 0 without an estimate, or if it cannot tell.
  */
 double estimate_distinct(const ScanEstimate *estimate, Expr *key);
+
+/* How many combinations of the keys the stripes' dictionaries allow; infinity if unknown. */
+double estimate_most_combinations(const ScanEstimate *estimate, List *keys);
+
+/* Of a time bin. */
+#define STEPS_PER_STRIPE 4

@@ -22,7 +22,6 @@
 #define HEADER_TIME 1500
 #define STRIPE_TIME 8000
 #define STEP_TIME 1
-#define STEPS_PER_STRIPE 4
 
 /* Fetching a row by its TID decodes a piece of every column. */
 #define FETCH_TIME 15000

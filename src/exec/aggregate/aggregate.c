@@ -16,7 +16,10 @@ typedef struct Call
 	int argument_count;
 	VectorExpr *filter;
 
-	/* For DISTINCT: groups by the keys and the argument, and feeds the function at the end. */
+	/*
+	 * For DISTINCT: groups by the keys and the argument, and feeds the function at the end. A
+	 * partial stage hands those groups on instead, as rows in which the other calls are NULL.
+	 */
 	Grouper *distinct;
 } Call;
 
@@ -52,16 +55,18 @@ key_types_of(List *keys, List *equalities)
 static void
 begin_call(AggregateNode *aggregate, Call *call, Aggref *source, List *keys, List *equalities)
 {
-	call->arguments = expr_compile_list(source->args, aggregate->input_scope);
 	call->argument_count = list_length(source->args);
-	if (source->aggfilter != NULL)
+	if (aggregate->stage != AGGREGATE_FINAL)
+		call->arguments = expr_compile_list(source->args, aggregate->input_scope);
+	if (aggregate->stage != AGGREGATE_FINAL && source->aggfilter != NULL)
 		call->filter = expr_compile(source->aggfilter, aggregate->input_scope);
 	if (source->aggdistinct == NIL)
 		return;
 	keys = lappend(list_copy(keys), linitial_node(TargetEntry, source->args)->expr);
 	equalities = lappend_oid(list_copy(equalities),
 							 linitial_node(SortGroupClause, source->aggdistinct)->eqop);
-	call->distinct = grouper_create(key_types_of(keys, equalities), list_length(keys), NIL, false);
+	call->distinct = grouper_create(key_types_of(keys, equalities), list_length(keys), NIL,
+									aggregate->stage == AGGREGATE_PARTIAL);
 }
 
 /* Meeting the best rows first spares decoding all the rows that would win for a while. */
@@ -123,10 +128,6 @@ begin_aggregate(CustomScanState *state, EState *estate, int eflags)
 	aggregate->grouper = grouper_create(key_types_of(keys, equalities), aggregate->key_count, calls,
 										aggregate->stage == AGGREGATE_PARTIAL);
 	aggregate->input_scope = expr_scope_create(ExecGetResultType(node->sources[0].child), estate);
-	if (aggregate->stage == AGGREGATE_FINAL)
-		return;
-
-	aggregate->keys = expr_compile_list(keys, aggregate->input_scope);
 	aggregate->call_count = list_length(calls);
 	aggregate->calls = palloc0(sizeof(Call) * aggregate->call_count);
 
@@ -138,6 +139,10 @@ begin_aggregate(CustomScanState *state, EState *estate, int eflags)
 		takes_weights &= aggregate_takes_weights(list_nth(calls, i));
 		has_distinct |= aggregate->calls[i].distinct != NULL;
 	}
+	if (aggregate->stage == AGGREGATE_FINAL)
+		return;
+
+	aggregate->keys = expr_compile_list(keys, aggregate->input_scope);
 	for (int i = 0; takes_weights && i < node->source_count; i++)
 		source_welcome_weights(&node->sources[i]);
 	for (int i = 0; i < node->source_count; i++)
@@ -240,12 +245,49 @@ add_batch(AggregateNode *aggregate, Batch *batch)
 	grouper_settle(aggregate->grouper);
 }
 
+static Vector
+all_nulls(void)
+{
+	static const Datum value = 0;
+	static const bool is_null = true;
+
+	return (Vector){&value, &is_null, zero_codes, 1, new_generation()};
+}
+
+static void
+merge_batch(AggregateNode *aggregate, Batch *batch)
+{
+	Arena *arena = &batch->scratch->arena;
+	int key_count = aggregate->key_count;
+
+	batch_load_all(batch);
+	for (int i = 0; i < aggregate->call_count; i++)
+	{
+		Grouper *distinct = aggregate->calls[i].distinct;
+
+		if (distinct == NULL)
+			continue;
+
+		Vector *pair = ARENA_ARRAY(arena, Vector, key_count + 1);
+
+		/* Rows of other kinds add a NULL, which no function counts. */
+		memcpy(pair, batch->columns, sizeof(Vector) * key_count);
+		pair[key_count] = batch->columns[key_count + i];
+		grouper_find(distinct, pair, batch);
+		grouper_settle(distinct);
+		batch->columns[key_count + i] = all_nulls();
+	}
+	grouper_merge(aggregate->grouper, batch);
+}
+
 static void
 add_distinct_values(AggregateNode *aggregate, int index)
 {
 	Grouper *distinct = aggregate->calls[index].distinct;
 
 	grouper_close(distinct);
+	if (aggregate->stage == AGGREGATE_PARTIAL)
+		return;
 	for (Batch *batch; (batch = grouper_next(distinct)) != NULL;)
 	{
 		CHECK_FOR_INTERRUPTS();
@@ -269,7 +311,7 @@ take_input(AggregateNode *aggregate)
 	Batch *batch = source_next(&node->sources[aggregate->current_source]);
 
 	if (batch != NULL && aggregate->stage == AGGREGATE_FINAL)
-		grouper_merge(aggregate->grouper, batch);
+		merge_batch(aggregate, batch);
 	else if (batch != NULL)
 		add_batch(aggregate, batch);
 	else if (++aggregate->current_source == node->source_count)
@@ -282,13 +324,46 @@ take_input(AggregateNode *aggregate)
 }
 
 static Batch *
+next_distinct_values(AggregateNode *aggregate, int index)
+{
+	Batch *pairs = grouper_next(aggregate->calls[index].distinct);
+	int key_count = aggregate->key_count;
+
+	if (pairs == NULL)
+		return NULL;
+
+	Batch *batch = batch_create(pairs->scratch, key_count + aggregate->call_count,
+								first_rows(pairs->count), NULL, NULL);
+
+	for (int column = 0; column < batch->column_count; column++)
+		batch->columns[column] = column < key_count ? *batch_column(pairs, column) : all_nulls();
+	batch->columns[key_count + index] = *batch_column(pairs, key_count);
+	return batch;
+}
+
+static Batch *
+next_partial_groups(AggregateNode *aggregate)
+{
+	Batch *batch = grouper_next(aggregate->grouper);
+
+	for (int i = 0; batch != NULL && i < aggregate->call_count; i++)
+		if (aggregate->calls[i].distinct != NULL)
+			batch->columns[aggregate->key_count + i] = all_nulls();
+	for (int i = 0; batch == NULL && i < aggregate->call_count; i++)
+		if (aggregate->calls[i].distinct != NULL)
+			batch = next_distinct_values(aggregate, i);
+	return batch;
+}
+
+static Batch *
 produce_aggregate(BatchNode *node)
 {
 	AggregateNode *aggregate = (AggregateNode *) node;
 
 	for (;;)
 	{
-		Batch *groups = grouper_next(aggregate->grouper);
+		Batch *groups = aggregate->stage == AGGREGATE_PARTIAL ? next_partial_groups(aggregate)
+															  : grouper_next(aggregate->grouper);
 
 		if (groups != NULL || aggregate->current_source == node->source_count)
 			return groups;
@@ -323,8 +398,14 @@ explain_aggregate(CustomScanState *state, List *ancestors, ExplainState *explain
 	if (aggregate->early != NULL && early_finish_count(aggregate->early) > 0)
 		ExplainPropertyUInteger("Groups Finished Early", NULL, early_finish_count(aggregate->early),
 								explain);
-	if (grouper_spill_count(aggregate->grouper) > 0)
-		ExplainPropertyUInteger("Spills", NULL, grouper_spill_count(aggregate->grouper), explain);
+
+	uint64 spills = grouper_spill_count(aggregate->grouper);
+
+	for (int i = 0; i < aggregate->call_count; i++)
+		if (aggregate->calls[i].distinct != NULL)
+			spills += grouper_spill_count(aggregate->calls[i].distinct);
+	if (spills > 0)
+		ExplainPropertyUInteger("Spills", NULL, spills, explain);
 }
 
 static const NodeKind aggregate_kind = {

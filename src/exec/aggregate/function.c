@@ -44,18 +44,3 @@ aggregate_function_create(Aggref *call, MemoryContext memory)
 		run_through_catalog(function);
 	return function;
 }
-
-NullableDatum
-aggregate_export(AggregateFunction *function, void *state)
-{
-	size_t size = function->methods->state_size;
-
-	if (function->methods->export != NULL)
-		return function->methods->export(function, state);
-
-	bytea *bytes = palloc(VARHDRSZ + size);
-
-	SET_VARSIZE(bytes, VARHDRSZ + size);
-	memcpy(VARDATA(bytes), state, size);
-	return (NullableDatum){PointerGetDatum(bytes), false};
-}

@@ -50,8 +50,6 @@ bool aggregate_takes_weights(const Aggref *call);
 /* Checks the caller's privileges. */
 AggregateFunction *aggregate_function_create(Aggref *call, MemoryContext memory);
 
-NullableDatum aggregate_export(AggregateFunction *function, void *state);
-
 FormData_pg_aggregate aggregate_definition(Oid aggregate);
 NullableDatum aggregate_initial_state(const Aggref *call);
 

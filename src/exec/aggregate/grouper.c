@@ -9,7 +9,15 @@
 #include "exec/settings.h"
 
 /* Fewer groups than this gain nothing from being split up, however large their states are. */
-#define FEWEST_GROUPS_TO_SPILL SPILL_PARTITIONS
+#define FEWEST_GROUPS_TO_SPILL 32
+
+/*
+ * A full table with hardly more rows than groups has gained nothing by its size. For some times as
+ * many rows again it is then spilled while it still fits the processor's cache.
+ */
+#define LEAST_ROWS_PER_GROUP 1.5
+#define SMALL_TABLE_GROUPS (3 * BATCH_ROWS - 1)
+#define SMALL_TABLE_TURNS 16
 
 /* A spill that is being merged back, partition by partition. */
 typedef struct Backlog
@@ -40,6 +48,8 @@ struct Grouper
 	RowList staying;
 	Scratch scratch;
 
+	uint64 rows_added; /* to this table */
+	int64 rows_for_small_tables;
 	Spill *overflow;
 	Backlog backlogs[SPILL_DEEPEST];
 	int depth;
@@ -48,13 +58,15 @@ struct Grouper
 };
 
 static void
-start_empty(Grouper *grouper)
+start_empty(Grouper *grouper, uint32 expected_groups)
 {
 	MemoryContextReset(grouper->memory);
 
 	MemoryContext caller = MemoryContextSwitchTo(grouper->memory);
 
 	grouper->table = group_table_create(grouper->keys, grouper->key_count);
+	group_table_reserve(grouper->table, expected_groups);
+	grouper->rows_added = 0;
 	grouper->state_capacity = 1;
 	grouper->state_count = 0;
 	for (int i = 0; i < grouper->function_count; i++)
@@ -91,7 +103,7 @@ grouper_create(KeyType *keys, int key_count, List *calls, bool is_partial)
 		grouper->functions[i] = aggregate_function_create(list_nth(calls, i), grouper->memory);
 	grouper->exported_descriptor = describe_exported(grouper);
 	scratch_init(&grouper->scratch);
-	start_empty(grouper);
+	start_empty(grouper, 0);
 	return grouper;
 }
 
@@ -103,7 +115,8 @@ grouper_clear(Grouper *grouper)
 	while (grouper->depth > 0)
 		spill_destroy(grouper->backlogs[--grouper->depth].spill);
 	grouper->is_releasing = false;
-	start_empty(grouper);
+	grouper->rows_for_small_tables = 0;
+	start_empty(grouper, 0);
 }
 
 static void *
@@ -152,6 +165,7 @@ grouper_find(Grouper *grouper, const Vector *keys, Batch *batch)
 											LOOKUP_OR_ADD, batch->scratch);
 
 	give_new_groups_states(grouper);
+	grouper->rows_added += batch->count;
 	grouper->first_group = is_one_group ? groups[0] : 0;
 	return is_one_group ? zero_codes : groups;
 }
@@ -181,6 +195,22 @@ grouper_update(Grouper *grouper, int index, const uint32 *groups, const Vector *
 }
 
 static Vector
+export_plain_states(const Grouper *grouper, int index, Batch *batch)
+{
+	size_t size = grouper->functions[index]->methods->state_size;
+	Datum *values = ARENA_ARRAY(&batch->scratch->arena, Datum, batch->count);
+
+	for (uint32 row = 0; row < batch->count; row++)
+	{
+		Blob *bytes = blob_alloc(&batch->scratch->arena, size);
+
+		memcpy(bytes->data, state_of(grouper, index, rowlist_at(batch->rows, row)), size);
+		values[row] = PointerGetDatum(bytes);
+	}
+	return (Vector){.values = values};
+}
+
+static Vector
 load_group_column(Batch *batch, int column, bool as_states)
 {
 	const Grouper *grouper = batch->producer;
@@ -195,6 +225,9 @@ load_group_column(Batch *batch, int column, bool as_states)
 		return vector_take(&(Vector){.values = (Datum *) grouper->states[index]}, batch->rows,
 						   &batch->scratch->arena);
 
+	if (as_states && function->methods->export == NULL)
+		return export_plain_states(grouper, index, batch);
+
 	ValueType type =
 		as_states ? attribute_type(grouper->exported_descriptor, column) : function->type;
 	Results results = results_for(batch);
@@ -203,7 +236,7 @@ load_group_column(Batch *batch, int column, bool as_states)
 	for (uint32 row = 0; row < batch->count; row++)
 	{
 		void *state = state_of(grouper, index, rowlist_at(batch->rows, row));
-		NullableDatum value = as_states ? aggregate_export(function, state)
+		NullableDatum value = as_states ? function->methods->export(function, state)
 										: function->methods->finish(function, state);
 
 		results_set(results, row, type, value.value, value.isnull);
@@ -260,7 +293,11 @@ next_released(Grouper *grouper, ColumnLoader load)
 	/* An empty list without an array is release_all's: then the keys' ids go too. */
 	if (grouper->staying.rows == NULL)
 	{
-		start_empty(grouper);
+		/* While groups go to disk and come back, each table is about as large as the last. */
+		bool is_typical =
+			(grouper->overflow != NULL || grouper->depth > 0) && !grouper_is_over_limit(grouper);
+
+		start_empty(grouper, is_typical ? grouper->table->count : 0);
 		return NULL;
 	}
 	group_table_keep(grouper->table, grouper->staying);
@@ -277,7 +314,6 @@ spill_all(Grouper *grouper)
 	if (grouper->overflow == NULL)
 		grouper->overflow = spill_create(grouper->exported_descriptor, grouper->keys,
 										 grouper->key_count, grouper->depth);
-	grouper->spill_count++;
 	release_all(grouper);
 	for (Batch *batch; (batch = next_released(grouper, load_states)) != NULL;)
 		spill_write(grouper->overflow, batch);
@@ -292,12 +328,29 @@ grouper_is_over_limit(const Grouper *grouper)
 void
 grouper_settle(Grouper *grouper)
 {
-	if (!grouper_is_over_limit(grouper) || grouper->table->count < FEWEST_GROUPS_TO_SPILL)
+	uint32 count = grouper->table->count;
+	int64 rows = (int64) grouper->rows_added;
+	bool stays_small = grouper->rows_for_small_tables > 0;
+
+	if (!(stays_small && count > SMALL_TABLE_GROUPS) &&
+		(count < FEWEST_GROUPS_TO_SPILL || !grouper_is_over_limit(grouper)))
 		return;
 	if (grouper->is_partial)
+	{
 		release_all(grouper);
-	else if (grouper->depth < SPILL_DEEPEST)
-		spill_all(grouper);
+		return;
+	}
+	if (grouper->depth == SPILL_DEEPEST)
+		return;
+	if (stays_small)
+		grouper->rows_for_small_tables -= rows;
+	else
+	{
+		grouper->spill_count++;
+		if ((double) rows < LEAST_ROWS_PER_GROUP * count)
+			grouper->rows_for_small_tables = SMALL_TABLE_TURNS * rows;
+	}
+	spill_all(grouper);
 }
 
 void
@@ -314,9 +367,13 @@ grouper_merge(Grouper *grouper, Batch *exported)
 		const Vector *states = &exported->columns[grouper->key_count + i];
 
 		for (uint32 row = 0; row < exported->count; row++)
-			function->methods->merge(function,
-									 state_of(grouper, i, grouper->first_group + groups[row]),
-									 vector_get(states, row));
+		{
+			NullableDatum state = vector_get(states, row);
+
+			if (!state.isnull)
+				function->methods->merge(
+					function, state_of(grouper, i, grouper->first_group + groups[row]), state);
+		}
 	}
 	MemoryContextSwitchTo(caller);
 	grouper_settle(grouper);
@@ -339,6 +396,7 @@ grouper_close(Grouper *grouper)
 	spill_all(grouper);
 	grouper->backlogs[grouper->depth++] = (Backlog){grouper->overflow, 0};
 	grouper->overflow = NULL;
+	grouper->rows_for_small_tables = 0;
 }
 
 static void

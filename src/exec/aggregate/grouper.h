@@ -29,7 +29,7 @@ void grouper_settle(Grouper *grouper);
 RowList grouper_sift(Grouper *grouper, int index, const uint32 *groups,
 					 const Vector *first_argument, Batch *batch);
 
-/* Adds a batch that a partial grouper gave, and settles. */
+/* Adds a batch that a partial grouper gave, and settles. A NULL state adds nothing. */
 void grouper_merge(Grouper *grouper, Batch *exported);
 
 /* NULL once any group has left memory unfinished. */

@@ -109,6 +109,15 @@ make_room(GroupTable *table, uint32 more)
 	return true;
 }
 
+void
+group_table_reserve(GroupTable *table, uint32 count)
+{
+	if (table->key_count == 1)
+		key_set_reserve(table->keys, count);
+	else if (table->key_count > 1 && make_room(table, count))
+		index_groups(table);
+}
+
 /* The same. A look-up must hash, since NO_ID has no place among the ids. */
 static bool
 choose_addressing(GroupTable *table, Lookup lookup)

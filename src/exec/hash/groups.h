@@ -33,6 +33,9 @@ typedef struct GroupTable
 /* The table lives in the current memory context. */
 GroupTable *group_table_create(KeyType *keys, int key_count);
 
+/* Makes room in an empty table for so many groups. */
+void group_table_reserve(GroupTable *table, uint32 count);
+
 /* The group of each of the first `count` rows, or NO_ID. */
 const uint32 *group_table_find(GroupTable *table, const Vector *keys, uint32 count, Lookup lookup,
 							   Scratch *scratch);

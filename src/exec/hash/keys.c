@@ -1,6 +1,7 @@
 #include "postgres.h"
 
 #include "catalog/pg_type.h"
+#include "port/pg_bitutils.h"
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
@@ -102,9 +103,9 @@ key_set_init(KeySet *set, KeyType *key)
 }
 
 static void
-grow(KeySet *set)
+grow(KeySet *set, uint32 capacity)
 {
-	uint32 mask = set->slot_mask * 2 + 1;
+	uint32 mask = 2 * capacity - 1;
 	uint64 *slots = MemoryContextAllocExtended(set->context, sizeof(uint64) * ((size_t) mask + 1),
 											   MCXT_ALLOC_HUGE | MCXT_ALLOC_ZERO);
 
@@ -121,18 +122,25 @@ grow(KeySet *set)
 	pfree(set->slots);
 	set->slots = slots;
 	set->slot_mask = mask;
-	set->capacity *= 2;
+	set->capacity = capacity;
 	set->values = repalloc_huge(set->values, sizeof(Datum) * set->capacity);
 }
 
-static uint32
+void
+key_set_reserve(KeySet *set, uint32 count)
+{
+	if (count >= set->capacity)
+		grow(set, pg_nextpower2_32(count + 1));
+}
+
+static inline uint32
 append_value(KeySet *set, Datum value)
 {
 	uint32 id = set->count++;
 
 	set->values[id] = value;
 	if (set->count == set->capacity)
-		grow(set);
+		grow(set, 2 * set->capacity);
 	return id;
 }
 

@@ -64,6 +64,9 @@ typedef struct KeySet
 /* The set lives in the current memory context. */
 void key_set_init(KeySet *set, KeyType *key);
 
+/* Makes room for so many values at once, which spares moving them as the set grows. */
+void key_set_reserve(KeySet *set, uint32 count);
+
 /* The id of each of the first `count` rows. The caller may change the result. */
 uint32 *key_set_ids(KeySet *set, const Vector *vector, uint32 count, Lookup lookup,
 					Scratch *scratch);

@@ -4,9 +4,8 @@
 #pragma once
 
 #include "exec/hash/keys.h"
-#include "exec/vector/tuples.h"
 
-#define SPILL_PARTITIONS 32
+#define SPILL_PARTITIONS 128
 
 /* Past this many rounds of partitioning, what is left cannot be split: it has too few keys. */
 #define SPILL_DEEPEST 5
@@ -19,7 +18,7 @@ Spill *spill_create(TupleDesc descriptor, KeyType *keys, int key_count, int dept
 /* A weighted row is written as often as it counts. */
 void spill_write(Spill *spill, Batch *batch);
 
-/* The next rows of a partition, or NULL when it has been read and is gone. One at a time. */
-Batch *spill_read(Spill *spill, int partition);
+/* Once all is written: a partition's next rows, which last until the next call, or NULL. */
+Batch *spill_read(Spill *spill, int number);
 
 void spill_destroy(Spill *spill);
