@@ -81,6 +81,39 @@ test_changed_bytes(void **state)
 }
 
 static void
+test_changed_lexicons(void **state)
+{
+	StripeReader *reader = stripe_reader_create(&malloc_allocator);
+	uint32_t failures = 0;
+
+	for (uint64_t seed = 0; seed < 8; seed++)
+	{
+		SampleTable table;
+
+		sample_table_init(&table, seed, 700);
+		sample_add_column(&table, STYLE_PROSE, 0);
+
+		CountingSource counter = {sample_build(&table, STRIPE_TO_KEEP)};
+		uint8_t *bytes = (uint8_t *) counter.stripe.data;
+
+		for (uint32_t round = 0; round < 300; round++)
+		{
+			uint32_t position = sample_below(&table, round % 2 == 0 ? 400 : counter.stripe.size);
+			uint8_t flip = 1 + sample_below(&table, 255);
+
+			bytes[position] ^= flip;
+			failures += !survives(reader, &counter, round % 5 == 0) &&
+						strstr(stripe_fault(reader), "lexicon") != NULL;
+			bytes[position] ^= flip;
+		}
+		free(bytes);
+		sample_table_free(&table);
+	}
+	assert_true(failures > 0);
+	stripe_reader_destroy(reader);
+}
+
+static void
 test_cut_stripes_fail(void **state)
 {
 	StripeReader *reader = stripe_reader_create(&malloc_allocator);
@@ -145,6 +178,7 @@ main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(test_changed_bytes),
+		cmocka_unit_test(test_changed_lexicons),
 		cmocka_unit_test(test_cut_stripes_fail),
 		cmocka_unit_test(test_failing_source_is_no_damage),
 		cmocka_unit_test(test_later_version_is_refused),

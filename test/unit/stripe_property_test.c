@@ -11,6 +11,7 @@
 #include <stdlib.h>
 
 #include "core/base/cpu.h"
+#include "core/column/chunk.h"
 #include "test/unit/support/sample_table.h"
 
 #define require(condition) require_at(condition, #condition, __LINE__)
@@ -33,6 +34,8 @@ typedef struct Check
 	uint32_t codes[STRIPE_MAX_ROWS + CODES_SLACK];
 	uint32_t all_codes[STRIPE_MAX_ROWS + CODES_SLACK];
 	uint32_t encodings_seen[ENCODING_SHAPES + 1];
+	uint32_t lexicons_seen[2]; /* with exact and with coarse postings */
+	uint32_t most_tokens_seen;
 } Check;
 
 static Check check;
@@ -311,6 +314,10 @@ check_matches(void)
 							text_matches(matcher, field_bytes(check.fields[row]));
 	require(stripe_keep_matches(check.reader, check.column, matcher, &check.kept));
 	require_kept();
+	rowset_copy(&check.kept, &check.chosen);
+	require(stripe_keep_candidates(check.reader, check.column, matcher, &check.kept));
+	for (uint32_t row = 0; row < check.table.row_count; row++)
+		require(rowset_has(&check.kept, row) ? rowset_has(&check.chosen, row) : !check.wanted[row]);
 }
 
 /* Opens anew now and then, so that each call is also the first to fetch what it needs. */
@@ -329,11 +336,36 @@ reopen(CountingSource *counter)
 }
 
 static void
+count_lexicons(void)
+{
+	ShapeReader *shapes = chunk_open(check.reader, check.column)->shapes;
+
+	require(shapes_load_outlines(shapes));
+	for (uint32_t code = 0; code < shapes->codes.code_count; code++)
+	{
+		require(shape_load_detail(shapes, code));
+
+		const ShapeDetail *detail = shapes->shapes[code].detail;
+
+		if (detail->slot_count == 0 || detail->slots->kind != SLOT_LEXICON)
+			continue;
+
+		const Lexicon *lexicon = detail->slots->lexicon;
+
+		check.lexicons_seen[lexicon->grain > 0]++;
+		if (lexicon->token_count > check.most_tokens_seen)
+			check.most_tokens_seen = lexicon->token_count;
+	}
+}
+
+static void
 check_column(CountingSource *counter, int searches)
 {
 	check.fields = check.table.columns[check.column];
 	reopen(counter);
 	check.encodings_seen[check.info->encoding]++;
+	if (check.info->encoding == ENCODING_SHAPES)
+		count_lexicons();
 	require(check.info->kind == check.table.specs[check.column].kind);
 	check_nulls();
 	for (int round = 0; round < 3; round++)
@@ -463,6 +495,49 @@ test_searches_on_shapes(void **state)
 	assert_true(check.encodings_seen[ENCODING_SHAPES] >= 40);
 }
 
+static void
+test_searches_on_prose(void **state)
+{
+	memset(check.lexicons_seen, 0, sizeof(check.lexicons_seen));
+	for (uint32_t round = 0; round < 30; round++)
+	{
+		sample_table_init(&check.table, ++check.seed, round % 10 == 0 ? 20000 : 4000);
+		sample_add_column(&check.table, STYLE_PROSE, round % 2 == 0 ? 30 : 0);
+		check_table(STRIPE_TO_KEEP, 60);
+	}
+	assert_true(check.lexicons_seen[0] >= 3 && check.lexicons_seen[1] >= 3);
+}
+
+/* So many words that some codes take three bytes, and then one that is too long for a lexicon. */
+static void
+test_lexicons_up_to_their_limits(void **state)
+{
+	char text[MAX_TOKEN_SIZE + 400];
+
+	for (int longest = MAX_TOKEN_SIZE; longest <= (int) MAX_TOKEN_SIZE + 1; longest++)
+	{
+		sample_table_init(&check.table, ++check.seed, longest == MAX_TOKEN_SIZE ? 40000 : 20000);
+
+		Field *fields = sample_add_empty_column(&check.table, VALUE_TEXT);
+
+		for (uint32_t row = 0; row < check.table.row_count; row++)
+		{
+			int size = row == 7777 ? snprintf(text, sizeof(text), "%0*d ", longest, 7) : 0;
+
+			for (uint32_t word = 0; word < 30; word++)
+			{
+				for (uint32_t rank = below(2U << below(18)) + 1; rank > 0; rank /= 20)
+					size += snprintf(text + size, 3, "%co", 'b' + rank % 20);
+				text[size++] = ' ';
+			}
+			fields[row] = sample_text(&check.table, span_of(text, size));
+		}
+		check.most_tokens_seen = 0;
+		check_table(STRIPE_TO_KEEP, 12);
+		assert_true(longest > (int) MAX_TOKEN_SIZE || check.most_tokens_seen > 1 << 16);
+	}
+}
+
 /* Stretches of lines with few terms, and with more slots, gaps or terms than a shape may have. */
 static void
 test_runs_of_shapes_up_to_their_limits(void **state)
@@ -506,6 +581,8 @@ main(int argc, char **argv)
 		cmocka_unit_test(test_full_stripe),
 		cmocka_unit_test(test_every_code_width),
 		cmocka_unit_test(test_searches_on_shapes),
+		cmocka_unit_test(test_searches_on_prose),
+		cmocka_unit_test(test_lexicons_up_to_their_limits),
 		cmocka_unit_test(test_runs_of_shapes_up_to_their_limits),
 		cmocka_unit_test(test_no_columns),
 	};

@@ -74,3 +74,5 @@ bool add_columns(StripeReader *reader, ByteSpan headers, uint64_t *offset);
 bool paths_open(StripeReader *reader, Chunk *chunk);
 bool paths_may_have_terms(StripeReader *reader, Chunk *chunk, const ByteSpan *needle,
 						  const TermHash *terms, uint32_t term_count, bool *maybe);
+bool paths_keep_candidates(StripeReader *reader, uint32_t column, const TextMatcher *matcher,
+						   RowSet *rows);

@@ -45,27 +45,65 @@ rowset_copy(RowSet *set, const RowSet *from)
 	memcpy(set->words, from->words, words_in_use(from) * sizeof(uint64_t));
 }
 
-void
-rowset_remove_range(RowSet *set, uint32_t first, uint32_t end)
+/* A range of rows as the words that it touches, and its bits in the first and the last of them. */
+typedef struct WordRange
+{
+	uint32_t first;
+	uint32_t last;
+	uint32_t inner_count;
+	uint64_t head;
+	uint64_t tail;
+} WordRange;
+
+static inline WordRange
+word_range(const RowSet *set, uint32_t first, uint32_t end)
 {
 	if (end > set->row_count)
 		end = set->row_count;
 	if (first >= end)
-		return;
+		return (WordRange){0};
 
-	uint32_t first_word = first / 64;
-	uint32_t last_word = (end - 1) / 64;
-	uint64_t head = UINT64_MAX << (first % 64);
-	uint64_t tail = UINT64_MAX >> (63 - (end - 1) % 64);
+	WordRange range = {first / 64, (end - 1) / 64, 0, UINT64_MAX << (first % 64),
+					   UINT64_MAX >> (63 - (end - 1) % 64)};
 
-	if (first_word == last_word)
-	{
-		set->words[first_word] &= ~(head & tail);
-		return;
-	}
-	set->words[first_word] &= ~head;
-	memset(set->words + first_word + 1, 0, (last_word - first_word - 1) * sizeof(uint64_t));
-	set->words[last_word] &= ~tail;
+	if (range.first == range.last)
+		range.head = range.tail &= range.head;
+	else
+		range.inner_count = range.last - range.first - 1;
+	return range;
+}
+
+void
+rowset_add_range(RowSet *set, uint32_t first, uint32_t end)
+{
+	WordRange range = word_range(set, first, end);
+
+	set->words[range.first] |= range.head;
+	set->words[range.last] |= range.tail;
+	if (range.inner_count > 0)
+		memset(set->words + range.first + 1, 0xff, range.inner_count * sizeof(uint64_t));
+}
+
+void
+rowset_remove_range(RowSet *set, uint32_t first, uint32_t end)
+{
+	WordRange range = word_range(set, first, end);
+
+	set->words[range.first] &= ~range.head;
+	set->words[range.last] &= ~range.tail;
+	if (range.inner_count > 0)
+		memset(set->words + range.first + 1, 0, range.inner_count * sizeof(uint64_t));
+}
+
+bool
+rowset_has_any_in(const RowSet *set, uint32_t first, uint32_t end)
+{
+	WordRange range = word_range(set, first, end);
+	uint64_t any = (set->words[range.first] & range.head) | (set->words[range.last] & range.tail);
+
+	for (uint32_t i = 1; i <= range.inner_count && any == 0; i++)
+		any = set->words[range.first + i];
+	return any != 0;
 }
 
 void
@@ -131,6 +169,17 @@ rowset_block_is_empty(const RowSet *set, uint32_t block)
 			return false;
 	}
 	return true;
+}
+
+bool
+rowset_block_is_full(const RowSet *set, uint32_t block)
+{
+	WordRange range = word_range(set, block * BLOCK_ROWS, (block + 1) * BLOCK_ROWS);
+	uint64_t all = set->words[range.last] | ~range.tail;
+
+	for (size_t i = range.first; i < range.last; i++)
+		all &= set->words[i];
+	return all == UINT64_MAX;
 }
 
 bool

@@ -60,7 +60,9 @@ void rowset_init_empty(RowSet *set, uint32_t row_count);
 void rowset_init_full(RowSet *set, uint32_t row_count);
 void rowset_copy(RowSet *set, const RowSet *from);
 
-/* Removes the rows from `first` up to, but without, `end`. */
+/* These take the rows from `first` up to, but without, `end`. */
+void rowset_add_range(RowSet *set, uint32_t first, uint32_t end);
+bool rowset_has_any_in(const RowSet *set, uint32_t first, uint32_t end);
 void rowset_remove_range(RowSet *set, uint32_t first, uint32_t end);
 
 /* Both sets have the same row_count. */
@@ -71,6 +73,7 @@ void rowset_subtract(RowSet *set, const RowSet *other);
 uint32_t rowset_count(const RowSet *set);
 bool rowset_is_empty(const RowSet *set);
 bool rowset_block_is_empty(const RowSet *set, uint32_t block);
+bool rowset_block_is_full(const RowSet *set, uint32_t block);
 
 /*
  * Lists the next members from row *cursor on, at most `capacity` (64 or more), and advances the

@@ -8,6 +8,9 @@
 
 #define WORDS_PER_FRAME (FRAME_ROWS / 64)
 
+/* A shorter one rules out too few rows to be worth decompressing them for. */
+#define SHORTEST_TELLING_NEEDLE 3
+
 bool
 stripe_keep_codes(StripeReader *reader, uint32_t column, const bool *wanted, RowSet *rows)
 {
@@ -202,8 +205,9 @@ keep_matching_rows(StripeInput *in, Sequence *values, const TextMatcher *matcher
 	return true;
 }
 
-bool
-stripe_keep_matches(StripeReader *reader, uint32_t column, const TextMatcher *matcher, RowSet *rows)
+static bool
+keep_matches(StripeReader *reader, uint32_t column, const TextMatcher *matcher, bool must_be_sure,
+			 RowSet *rows)
 {
 	StripeInput *in = &reader->in;
 	Chunk *chunk = chunk_open(reader, column);
@@ -221,7 +225,7 @@ stripe_keep_matches(StripeReader *reader, uint32_t column, const TextMatcher *ma
 		return true;
 	}
 	if (stripe_column(reader, column)->encoding == ENCODING_SHAPES)
-		return shapes_keep_matches(chunk->shapes, matcher, rows);
+		return shapes_keep_matches(chunk->shapes, matcher, must_be_sure, rows);
 
 	Sequence *values = &chunk->values;
 
@@ -236,4 +240,24 @@ stripe_keep_matches(StripeReader *reader, uint32_t column, const TextMatcher *ma
 
 	return sequence_match_entries(values, in, matcher, wanted, &wanted_count) &&
 		   code_stream_keep(&values->codes, in, wanted, rows);
+}
+
+bool
+stripe_keep_matches(StripeReader *reader, uint32_t column, const TextMatcher *matcher, RowSet *rows)
+{
+	return keep_matches(reader, column, matcher, true, rows);
+}
+
+bool
+stripe_keep_candidates(StripeReader *reader, uint32_t column, const TextMatcher *matcher,
+					   RowSet *rows)
+{
+	const ColumnInfo *info = stripe_column(reader, column);
+
+	if (info->encoding == ENCODING_PATHS)
+		return paths_keep_candidates(reader, column, matcher, rows);
+	if (info->kind != VALUE_TEXT ||
+		(info->encoding != ENCODING_SHAPES && matcher->needle.size < SHORTEST_TELLING_NEEDLE))
+		return true;
+	return keep_matches(reader, column, matcher, false, rows);
 }

@@ -107,7 +107,7 @@ bool stripe_keep_range(StripeReader *reader, uint32_t column, KeyRange range, Ro
 bool stripe_keep_matches(StripeReader *reader, uint32_t column, const TextMatcher *matcher,
 						 RowSet *rows);
 
-/* For VALUE_DOCUMENT: removes rows that lack one of the matcher's terms, where that is cheap. */
+/* For text and documents: removes rows that cannot match, as far as that needs no value rebuilt. */
 bool stripe_keep_candidates(StripeReader *reader, uint32_t column, const TextMatcher *matcher,
 							RowSet *rows);
 

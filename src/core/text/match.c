@@ -344,6 +344,18 @@ text_find_bytes(const TextMatcher *matcher, ByteSpan text)
 	return result == SEARCH_FOUND ? text.data + at : NULL;
 }
 
+size_t
+text_skip_mismatches(const TextMatcher *matcher, ByteSpan text)
+{
+	MatchPlan anywhere = *matcher->plan;
+	TextMatcher bytes = *matcher;
+	size_t at = 0;
+
+	anywhere.starts_term = anywhere.ends_term = false;
+	bytes.plan = &anywhere;
+	return search_bytes(&bytes, text, &at) == SEARCH_ABSENT ? text.size : at;
+}
+
 static bool
 matches_anywhere(const TextMatcher *matcher, ByteSpan text)
 {

@@ -40,3 +40,9 @@ bool text_matches(const TextMatcher *matcher, ByteSpan text);
 
 /* As memmem, but quicker on short texts. The matcher is for MATCH_CONTAINS and respects case. */
 const uint8_t *text_find_bytes(const TextMatcher *matcher, ByteSpan text);
+
+/*
+ * For ASCII text and a needle that is ASCII and not empty: how many bytes, up to all, come before
+ * the first place where the needle may start, whatever stands around it.
+ */
+size_t text_skip_mismatches(const TextMatcher *matcher, ByteSpan text);

@@ -16,7 +16,7 @@
 #include "runtime/functions/pattern.h"
 #include "runtime/recognize.h"
 
-#define SHORTEST_FRAGMENT 3
+#define MOST_FRAGMENTS 8
 
 typedef struct Fragment
 {
@@ -106,14 +106,17 @@ compare_sizes_falling(const void *left, const void *right)
 	return (int) ((const Fragment *) right)->text.size - (int) ((const Fragment *) left)->text.size;
 }
 
-/* A short fragment rules out few rows, and is dear to look for. */
+/* The longest come first, as they rule out most. Separators alone rule out next to nothing. */
 static void
 keep_telling_fragments(Pattern *pattern)
 {
+	int kept = 1;
+
 	qsort(pattern->fragments, pattern->fragment_count, sizeof(Fragment), compare_sizes_falling);
-	while (pattern->fragment_count > 1 &&
-		   pattern->fragments[pattern->fragment_count - 1].text.size < SHORTEST_FRAGMENT)
-		pattern->fragment_count--;
+	for (int i = 1; i < pattern->fragment_count && kept < MOST_FRAGMENTS; i++)
+		if (term_next(pattern->fragments[i].text, &(size_t){0}, &(ByteSpan){0}))
+			pattern->fragments[kept++] = pattern->fragments[i];
+	pattern->fragment_count = kept;
 }
 
 /* lower(x) LIKE 'a%' is x ILIKE 'a%'. Returns the x, or else the subject. */

@@ -60,6 +60,9 @@ keep_alternative(const Condition *test, int index, ScanColumns *columns, RowSet 
 	if (test->kind == CONDITION_RANGES)
 		return stripe_keep_range(stripe, scan_stored_column(columns, test->column),
 								 test->ranges[index], rows);
+	if (!test_is_exact(test, scan_column_info(columns, test->column)))
+		return stripe_keep_candidates(stripe, scan_stored_column(columns, test->column),
+									  test->matchers[index], rows);
 	return stripe_keep_matches(stripe, scan_stored_column(columns, test->column),
 							   test->matchers[index], rows);
 }

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "core/base/hash.h"
+#include "core/column/kernels/bitpack.h"
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define PICK(table, array) (array)[sample_below(table, COUNT_OF(array))]
@@ -219,6 +220,29 @@ append_message(ColumnMaker *maker, uint32_t row)
 		append_string(maker, ".");
 }
 
+/* Words by Zipf's law, in lower and upper case, mostly parted by one space. */
+static void
+append_prose(ColumnMaker *maker)
+{
+	SampleTable *table = maker->table;
+	uint32_t rank_bits = 1 + packed_width_for(maker->variety) + maker->seed % 3;
+	bool is_plain = maker->seed % 4 == 0;
+
+	for (uint32_t left = sample_below(table, sample_below(table, 500) == 0 ? 2000 : 30); left > 0;
+		 left--)
+	{
+		uint32_t rank = sample_below(table, 2U << sample_below(table, rank_bits));
+		uint64_t letters = mix(rank / 2);
+
+		for (uint32_t size = 2 + letters % (rank % 16 < 14 ? 6 : 30); size > 0; size--)
+			bytes_append_byte(&maker->text, (rank % 2 ? 'a' : 'A') + mix(letters + size) % 26);
+		if (!is_plain && sample_below(table, 30) == 0)
+			append_noise(maker, 3);
+		if (left > 1 || (!is_plain && sample_below(table, 9) == 0))
+			append_string(maker, " ");
+	}
+}
+
 static void
 append_text(ColumnMaker *maker, SampleStyle style, uint32_t row)
 {
@@ -248,6 +272,12 @@ append_text(ColumnMaker *maker, SampleStyle style, uint32_t row)
 			break;
 		case STYLE_MESSAGES:
 			append_message(maker, row);
+			break;
+		case STYLE_PROSE:
+			if (maker->pattern_count == 2 && row % 3 == 0)
+				append_message(maker, row);
+			else
+				append_prose(maker);
 			break;
 		case STYLE_BYTES:
 			for (uint32_t left = sample_below(table, 24); left > 0; left--)

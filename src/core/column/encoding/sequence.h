@@ -24,6 +24,10 @@ void sequence_write_words(StripeOutput *out, const int64_t *words, const bool *n
 						  uint32_t count, ColumnInfo *info);
 
 bool text_table_suits_dictionary(const TextTable *table, bool is_column);
+
+/* About what sequence_write_texts would take, from a sample. */
+double sequence_estimate_texts(StripeOutput *out, const TextTable *table);
+
 void sequence_write_texts(StripeOutput *out, const TextTable *table, ColumnInfo *info);
 
 typedef struct Sequence

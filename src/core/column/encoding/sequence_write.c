@@ -264,6 +264,16 @@ text_table_suits_dictionary(const TextTable *table, bool is_column)
 			(is_column && table->entry_bytes <= SMALL_DICTIONARY_SIZE));
 }
 
+double
+sequence_estimate_texts(StripeOutput *out, const TextTable *table)
+{
+	double ratio =
+		text_list_sample_ratio(out, text_table_entries(table), text_table_entry_count(table));
+
+	/* A row's code or size takes about a byte besides. */
+	return ratio * (double) table->entry_bytes + text_table_row_count(table);
+}
+
 void
 sequence_write_texts(StripeOutput *out, const TextTable *table, ColumnInfo *info)
 {

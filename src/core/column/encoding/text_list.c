@@ -2,6 +2,9 @@
 
 #define LARGE_VALUE_SIZE 1024
 
+#define MOST_SAMPLES 4
+#define LEAST_SAMPLE_GAP 4 /* in samples */
+
 /* Small values get a segment apart from much larger ones, whose readers are other queries. */
 static uint32_t
 values_in_segment(const ByteSpan *values, uint32_t count, size_t segment_size, bool is_sorted)
@@ -47,6 +50,33 @@ text_list_write(StripeOutput *out, const ByteSpan *values, uint32_t count, size_
 	}
 	bytes_free(&raw);
 	segment_writer_end(&writer);
+}
+
+double
+text_list_sample_ratio(StripeOutput *out, const ByteSpan *values, uint32_t count)
+{
+	uint8_t *sample = arena_alloc(out->scratch, SCAN_SEGMENT_SIZE);
+	size_t raw_size = 1;
+	size_t stored_size = 0;
+
+	for (uint32_t next = 0; next < count;)
+	{
+		uint32_t first = next;
+		size_t filled = 0;
+
+		for (; next < count && filled < SCAN_SEGMENT_SIZE; next++)
+		{
+			size_t room = SCAN_SEGMENT_SIZE - filled;
+			size_t taken = values[next].size < room ? values[next].size : room;
+
+			memcpy(sample + filled, values[next].data, taken);
+			filled += taken;
+		}
+		raw_size += filled;
+		stored_size += segment_stored_size(out, span_of(sample, filled));
+		next += LEAST_SAMPLE_GAP * (next - first) + count / MOST_SAMPLES;
+	}
+	return (double) stored_size / (double) raw_size;
 }
 
 void

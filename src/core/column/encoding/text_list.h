@@ -16,6 +16,9 @@
 void text_list_write(StripeOutput *out, const ByteSpan *values, uint32_t count, size_t segment_size,
 					 size_t allowance);
 
+/* The share of their size that some of the values keep when they are compressed. */
+double text_list_sample_ratio(StripeOutput *out, const ByteSpan *values, uint32_t count);
+
 typedef struct TextSegment
 {
 	const uint8_t *bytes;

@@ -37,6 +37,23 @@ top_bits(__m256i low, __m256i high)
 	return (uint32_t) _mm256_movemask_epi8(low) | (uint64_t) _mm256_movemask_epi8(high) << 32;
 }
 
+AVX2_KERNEL static inline __m256i
+bytes_in_range(__m256i bytes, char first, char count)
+{
+	return _mm256_cmpgt_epi8(_mm256_set1_epi8(-128 + count),
+							 _mm256_add_epi8(bytes, _mm256_set1_epi8(128 - first)));
+}
+
+/* Those that are letters, digits or beyond ASCII. */
+AVX2_KERNEL static inline __m256i
+term_bytes(__m256i bytes)
+{
+	__m256i letters = bytes_in_range(_mm256_or_si256(bytes, _mm256_set1_epi8(0x20)), 'a', 26);
+
+	return _mm256_or_si256(_mm256_or_si256(letters, bytes_in_range(bytes, '0', 10)),
+						   _mm256_cmpgt_epi8(_mm256_setzero_si256(), bytes));
+}
+
 /* Spreads 64 nibbles over 64 bytes. */
 AVX2_KERNEL static inline void
 split_nibbles(const uint8_t *data, __m256i *low, __m256i *high)

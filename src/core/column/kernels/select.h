@@ -41,3 +41,16 @@ void select_range(const int64_t *keys, KeyRange range, uint32_t word_count, uint
 /* For ascending rows of one block: `base` plus the number of earlier bytes that equal `code`. */
 void rank_rows(const uint8_t *bytes, uint8_t code, const uint32_t *rows, uint32_t count,
 			   uint32_t base, uint32_t *ranks);
+
+/* Of 64 bytes, those that are letters, digits or beyond ASCII. */
+uint64_t select_term_bytes(const uint8_t *bytes);
+
+/* Of the first `count` in a block of bytes, those that equal `code`. Returns how many do. */
+uint32_t select_equal_bytes(const uint8_t *bytes, uint8_t code, uint32_t count, uint64_t *matches);
+
+/*
+ * These move bits between the places that `mask` has in a block, and consecutive places of `dense`
+ * from `first` on. They set bits and clear none.
+ */
+void extract_bits(const uint64_t *block, const uint64_t *mask, uint32_t first, uint64_t *dense);
+void deposit_bits(const uint64_t *dense, uint32_t first, const uint64_t *mask, uint64_t *block);

@@ -89,14 +89,12 @@ is_required(const TextMatcher *matcher, TermHash term)
 }
 
 bool
-stripe_keep_candidates(StripeReader *reader, uint32_t column, const TextMatcher *matcher,
-					   RowSet *rows)
+paths_keep_candidates(StripeReader *reader, uint32_t column, const TextMatcher *matcher,
+					  RowSet *rows)
 {
 	Chunk *chunk = reader->columns[column].chunk;
 	ByteSpan term;
 
-	if (stripe_column(reader, column)->encoding != ENCODING_PATHS)
-		return true;
 	for (size_t offset = 0; term_next(matcher->needle, &offset, &term);)
 	{
 		bool is_elsewhere;

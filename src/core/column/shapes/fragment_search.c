@@ -1,25 +1,12 @@
 #include "core/column/shapes/fragment_search.h"
 
 #include "core/base/hash.h"
-
-/* A slot this small is tried as a whole before any row is looked at. */
-#define SMALL_SLOT_VALUES 256
-#define SMALL_SLOT_SIZE 4096
-
-typedef enum EntryVerdict
-{
-	ENTRY_UNTESTED,
-	ENTRY_FAILS,
-	ENTRY_MATCHES,
-} EntryVerdict;
+#include "core/column/shapes/shape_ranks.h"
 
 /* A slot that may hold a match. */
 typedef struct SlotTest
 {
 	Slot *slot;
-	bool is_one_number; /* only `number` matches */
-	uint64_t number;
-	uint8_t *verdicts; /* for each code, or each number of a narrow range, once needed */
 	struct SlotTest *next;
 } SlotTest;
 
@@ -29,23 +16,13 @@ typedef struct FragmentSearch
 	StripeInput *in;
 	Arena *arena;
 	const TextMatcher *matcher;
+	SlotSearch slots;
 	Alphabet alphabet;
 	bool has_probed_slots;
 	bool slots_have_terms;
 	SlotTest **tests; /* for each shape, once there is any */
 	RowSet *found;
 } FragmentSearch;
-
-bool
-shapes_visit_set(ShapeReader *reader, const RowSet *rows, ShapeGroupVisitor visit, void *argument)
-{
-	RowWalk walk;
-
-	for (bool more = row_walk_first(&walk, rows); more; more = row_walk_next(&walk, rows))
-		if (!shapes_visit(reader, walk.slice, visit, argument))
-			return false;
-	return true;
-}
 
 static DictionaryId
 hash_of_question(const TextMatcher *matcher, DictionaryId dictionary)
@@ -72,81 +49,38 @@ match_reference(FragmentSearch *search, uint32_t reference, ReferredColumn *colu
 		return false;
 
 	DictionaryId question = hash_of_question(matcher, column->dictionary_id);
-	DictionaryId *miss = &context->misses[question.low % REMEMBERED_MISSES];
-	uint32_t count = 0;
+	Answer *answer = &context->answers[question.low % REMEMBERED_ANSWERS];
+	bool is_known = answer->question.low == question.low && answer->question.high == question.high;
 
-	if (miss->low == question.low && miss->high == question.high)
-		return true;
-	if (!term_bloom_probe(column->bloom, search->in, matcher->terms, matcher->term_count, &maybe))
+	if (is_known)
+		maybe = answer->count > 0;
+	else if (!term_bloom_probe(column->bloom, search->in, matcher->terms, matcher->term_count,
+							   &maybe))
 		return false;
-	if (maybe)
+	if (!maybe)
 	{
-		if (!context->open_reference(context->host, number, true, column))
-			return false;
-		*wanted = ARENA_ARRAY(search->arena, bool, column->values->entry_count);
-		if (!sequence_match_entries(column->values, search->in, matcher, *wanted, &count))
-			return false;
+		*answer = (Answer){question};
+		return true;
 	}
-	if (count == 0)
+	if (!context->open_reference(context->host, number, true, column))
+		return false;
+
+	uint32_t entry_count = column->values->entry_count;
+	bool *matches = ARENA_ZEROS(search->arena, bool, entry_count);
+	uint32_t count = answer->count;
+
+	for (uint32_t i = 0; is_known && i < count && answer->codes[i] < entry_count; i++)
+		matches[answer->codes[i]] = true;
+	if (!is_known && !sequence_match_entries(column->values, search->in, matcher, matches, &count))
+		return false;
+	if (!is_known && count <= MOST_REMEMBERED_CODES)
 	{
-		*miss = question;
-		*wanted = NULL;
+		*answer = (Answer){question};
+		for (uint32_t code = 0; answer->count < count; code++)
+			if (matches[code])
+				answer->codes[answer->count++] = code;
 	}
-	return true;
-}
-
-static ByteSpan
-lower_case_copy(ByteSpan text, uint8_t *room)
-{
-	for (size_t i = 0; i < text.size; i++)
-		room[i] = text.data[i] | 0x20; /* digits have that bit already */
-	return span_of(room, text.size);
-}
-
-/* A number slot's value is one term, so `has` means that it equals the needle. */
-static bool
-find_only_number(const TextMatcher *matcher, const Slot *slot, uint64_t *number)
-{
-	NumberFormat format = slot->format;
-	uint8_t prefix[MAX_AFFIX_SIZE];
-	uint8_t suffix[MAX_AFFIX_SIZE];
-
-	if (matcher->ignore_case)
-	{
-		format.prefix = lower_case_copy(format.prefix, prefix);
-		format.suffix = lower_case_copy(format.suffix, suffix);
-		if (format.radix == RADIX_UPPER_HEX)
-			format.radix = RADIX_LOWER_HEX;
-	}
-	return number_format_parse(&format, matcher->needle, number) && *number >= slot->least &&
-		   *number <= slot->greatest;
-}
-
-static bool
-numbers_are_long_enough(const TextMatcher *matcher, const Slot *slot)
-{
-	uint8_t room[NUMBER_TEXT_ROOM];
-	ByteSpan longest;
-
-	number_format_print(&slot->format, &slot->greatest, 1, room, &longest);
-	return longest.size >= matcher->needle.size;
-}
-
-static bool
-try_small_slot(FragmentSearch *search, Slot *slot, bool *maybe)
-{
-	TextList *list = &slot->values.texts;
-
-	*maybe = list->segments.item_count > SMALL_SLOT_VALUES ||
-			 list->segments.data.size > SMALL_SLOT_SIZE || list->segments.count > 1;
-	for (uint32_t i = 0; i < list->segments.item_count && !*maybe; i++)
-	{
-		ByteSpan text;
-
-		if (!text_list_get(list, search->in, i, &text))
-			return false;
-		*maybe = text_matches(search->matcher, text);
-	}
+	*wanted = count > 0 ? matches : NULL;
 	return true;
 }
 
@@ -174,14 +108,10 @@ plan_slot_test(FragmentSearch *search, uint32_t code, Slot *slot)
 	SlotTest test = {.slot = slot};
 	bool maybe = alphabet_may_hold(slot->alphabet, search->alphabet);
 
-	if (slot->kind >= SLOT_INDEXED_TEXTS && !probe_indexed_slots(search, slot->alphabet, &maybe))
+	if (slot->is_indexed && !probe_indexed_slots(search, slot->alphabet, &maybe))
 		return false;
-	if (maybe && slot->kind != SLOT_NUMBERS && !try_small_slot(search, slot, &maybe))
+	if (maybe && !slot_may_match(slot, &search->slots, &maybe))
 		return false;
-	if (maybe && slot->kind == SLOT_NUMBERS && search->matcher->kind == MATCH_HAS)
-		maybe = test.is_one_number = find_only_number(search->matcher, slot, &test.number);
-	else if (maybe && slot->kind == SLOT_NUMBERS)
-		maybe = numbers_are_long_enough(search->matcher, slot);
 	if (!maybe)
 		return true;
 	if (search->tests == NULL)
@@ -209,154 +139,26 @@ plan_shape_tests(FragmentSearch *search, uint32_t code)
 	return true;
 }
 
+/* `sets` is room for three. */
 static bool
-test_numbers(FragmentSearch *search, const SlotTest *test, const ShapeGroup *group)
+search_slots(FragmentSearch *search, uint32_t code, const RowSet *rows, RowSet *sets)
 {
-	uint64_t numbers[SLICE_ROWS];
+	RowSet *ranks = &sets[0];
+	RowSet *unmatched = &sets[1];
+	RowSet *matched = &sets[2];
 
-	if (!sequence_read_words(&test->slot->values, search->in, group->ranks, numbers))
+	if (!shape_ranks_of_rows(search->reader, code, rows, ranks))
 		return false;
-	for (uint32_t i = 0; i < group->count; i++)
-		if (numbers[i] == test->number)
-			rowset_add(search->found, group->rows[i]);
-	return true;
-}
-
-static EntryVerdict
-judge_number(const FragmentSearch *search, const Slot *slot, uint64_t number)
-{
-	uint8_t room[NUMBER_TEXT_ROOM];
-	ByteSpan text;
-
-	number_format_print(&slot->format, &number, 1, room, &text);
-	return text_matches(search->matcher, text) ? ENTRY_MATCHES : ENTRY_FAILS;
-}
-
-static bool
-has_narrow_range(const Slot *slot)
-{
-	return slot->kind == SLOT_NUMBERS && slot->greatest - slot->least < slot->values.count;
-}
-
-static bool
-test_narrow_range(FragmentSearch *search, SlotTest *test, const ShapeGroup *group)
-{
-	Slot *slot = test->slot;
-	uint64_t span = slot->greatest - slot->least;
-	uint64_t numbers[SLICE_ROWS];
-
-	if (test->verdicts == NULL)
-		test->verdicts = ARENA_ZEROS(search->arena, uint8_t, span + 1);
-	if (!sequence_read_words(&slot->values, search->in, group->ranks, numbers))
-		return false;
-	for (uint32_t i = 0; i < group->count; i++)
+	rowset_copy(unmatched, ranks);
+	for (const SlotTest *test = search->tests[code]; test != NULL; test = test->next)
 	{
-		uint64_t index = numbers[i] - slot->least;
-
-		if (index > span)
-			return input_fail(search->in, "a number lies outside the range of its slot");
-		if (test->verdicts[index] == ENTRY_UNTESTED)
-			test->verdicts[index] = judge_number(search, slot, numbers[i]);
-		if (test->verdicts[index] == ENTRY_MATCHES)
-			rowset_add(search->found, group->rows[i]);
-	}
-	return true;
-}
-
-static bool
-test_entry(FragmentSearch *search, SlotTest *test, uint32_t code)
-{
-	Sequence *values = &test->slot->values;
-	ByteSpan text;
-
-	if (test->slot->kind == SLOT_NUMBERS)
-	{
-		if (!sequence_load_word_entries(values, search->in))
+		rowset_copy(matched, unmatched);
+		if (!slot_keep_matches(test->slot, &search->slots, matched))
 			return false;
-		test->verdicts[code] = judge_number(search, test->slot, values->word_entries[code]);
-		return true;
+		rowset_subtract(unmatched, matched);
 	}
-	if (!text_list_get(&values->texts, search->in, code, &text))
-		return false;
-	test->verdicts[code] = text_matches(search->matcher, text) ? ENTRY_MATCHES : ENTRY_FAILS;
-	return true;
-}
-
-static bool
-test_codes(FragmentSearch *search, SlotTest *test, const ShapeGroup *group)
-{
-	Sequence *values = &test->slot->values;
-	uint32_t codes[SLICE_ROWS];
-
-	if (test->verdicts == NULL)
-		test->verdicts = ARENA_ZEROS(search->arena, uint8_t, values->entry_count);
-	if (!code_stream_read(&values->codes, search->in, group->ranks, codes))
-		return false;
-	for (uint32_t i = 0; i < group->count; i++)
-	{
-		if (test->verdicts[codes[i]] == ENTRY_UNTESTED && !test_entry(search, test, codes[i]))
-			return false;
-		if (test->verdicts[codes[i]] == ENTRY_MATCHES)
-			rowset_add(search->found, group->rows[i]);
-	}
-	return true;
-}
-
-static bool
-test_texts(FragmentSearch *search, const SlotTest *test, const ShapeGroup *group)
-{
-	ByteSpan *texts = ARENA_ARRAY(&search->reader->context->group, ByteSpan, group->count);
-
-	if (!shape_read_slot(search->reader, test->slot, group, texts))
-		return false;
-	for (uint32_t i = 0; i < group->count; i++)
-		if (text_matches(search->matcher, texts[i]))
-			rowset_add(search->found, group->rows[i]);
-	return true;
-}
-
-/* Reads only the texts at places where the slots' bloom may have all the terms. */
-static bool
-test_long_texts(FragmentSearch *search, const SlotTest *test, const ShapeGroup *group)
-{
-	const TextMatcher *matcher = search->matcher;
-	uint32_t place = 0;
-	bool maybe = true;
-
-	for (uint32_t i = 0; i < group->count; i++)
-	{
-		uint32_t rank = rowlist_at(group->ranks, i);
-		ShapeGroup one = {.count = 1, .rows = &group->rows[i], .ranks = {NULL, rank, 1}};
-
-		if (place != place_of_rank(rank))
-		{
-			place = place_of_rank(rank);
-			maybe = true;
-			for (uint32_t term = 0; term < matcher->term_count && maybe; term++)
-				if (!term_bloom_probe(&search->reader->slot_bloom, search->in,
-									  &(TermHash){term_at_place(matcher->terms[term], place)}, 1,
-									  &maybe))
-					return false;
-		}
-		if (maybe && !test_texts(search, test, &one))
-			return false;
-	}
-	return true;
-}
-
-static bool
-test_group(ShapeReader *reader, const ShapeGroup *group, void *argument)
-{
-	FragmentSearch *search = argument;
-
-	for (SlotTest *test = search->tests[group->code]; test != NULL; test = test->next)
-		if (!(test->is_one_number                   ? test_numbers(search, test, group)
-			  : test->slot->values.entry_count > 0  ? test_codes(search, test, group)
-			  : has_narrow_range(test->slot)        ? test_narrow_range(search, test, group)
-			  : test->slot->kind == SLOT_LONG_TEXTS ? test_long_texts(search, test, group)
-													: test_texts(search, test, group)))
-			return false;
-	return true;
+	rowset_subtract(ranks, unmatched);
+	return shape_add_rows_of_ranks(search->reader, code, ranks, search->found);
 }
 
 /* Copies the rows whose shape is wanted into `chosen`, leaving out those found already. */
@@ -381,7 +183,7 @@ search_gaps(FragmentSearch *search, const bool *is_open, const ReferenceTest *re
 			uint32_t reference_count, const RowSet *rows)
 {
 	ShapeReader *reader = search->reader;
-	RowSet *chosen = ARENA_ARRAY(search->arena, RowSet, 1);
+	RowSet *chosen = ARENA_ARRAY(search->arena, RowSet, 3);
 	bool shapes[MAX_SHAPES];
 
 	for (const ReferenceTest *test = references; test < references + reference_count; test++)
@@ -394,24 +196,24 @@ search_gaps(FragmentSearch *search, const bool *is_open, const ReferenceTest *re
 			return false;
 		rowset_unite(search->found, chosen);
 	}
-	if (search->tests == NULL)
-		return true;
-	for (uint32_t code = 0; code < reader->codes.code_count; code++)
-		shapes[code] = search->tests[code] != NULL;
-	return choose_rows(search, rows, shapes, chosen) &&
-		   shapes_visit_set(reader, chosen, test_group, search);
+	for (uint32_t code = 0; search->tests != NULL && code < reader->codes.code_count; code++)
+		if (search->tests[code] != NULL && !search_slots(search, code, rows, chosen))
+			return false;
+	return true;
 }
 
 bool
 shapes_keep_fragment(ShapeReader *reader, const TextMatcher *matcher, const bool *scope,
 					 RowSet *rows)
 {
-	FragmentSearch search = {.reader = reader,
-							 .in = reader->context->in,
-							 .arena = reader->context->temporary,
-							 .matcher = matcher,
-							 .alphabet = alphabet_of(matcher->needle),
-							 .found = rows};
+	FragmentSearch search = {
+		.reader = reader,
+		.in = reader->context->in,
+		.arena = reader->context->temporary,
+		.matcher = matcher,
+		.slots = {reader->context->in, matcher, &reader->slot_bloom, &reader->context->group},
+		.alphabet = alphabet_of(matcher->needle),
+		.found = rows};
 	bool matches[MAX_SHAPES];
 	bool is_open[MAX_SHAPES];
 	uint32_t referred = 0;

@@ -14,7 +14,3 @@
  */
 bool shapes_keep_fragment(ShapeReader *reader, const TextMatcher *matcher, const bool *scope,
 						  RowSet *rows);
-
-/* Visits the rows of a set. The visitor may remove rows that it is shown. */
-bool shapes_visit_set(ShapeReader *reader, const RowSet *rows, ShapeGroupVisitor visit,
-					  void *argument);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "core/column/encoding/sequence.h"
+#include "core/column/lexicon/lexicon_writer.h"
 #include "core/column/shapes/number_format.h"
 
 /* Slots with more distinct values stay out of the slots' bloom, which repeats the column's. */
@@ -10,6 +11,15 @@
 
 /* Stack traces and the like: dear to read, and with few distinct terms for their size. */
 #define LONG_TEXT_SIZE 1024
+
+/* Less text is quick to search as it is. */
+#define LEAST_LEXICON_BYTES 4096
+
+/* Beyond their tolerance, lexicons may together take this share of a byte per row. */
+#define ROWS_PER_LEXICON_BYTE 8
+
+/* Past this many, its words are as quick to look up as to probe a bloom for. */
+#define MOST_INDEXED_TOKENS 4096
 
 #define MOST_RECENT_NUMBERS 4096
 
@@ -37,6 +47,7 @@ shape_encoder_init(ShapeEncoder *encoder, StripeOutput *out, const ShapeInput *i
 	encoder->input = input;
 	encoder->terms = terms;
 	encoder->count = 0;
+	encoder->spare_bytes = text_table_row_count(input->texts) / ROWS_PER_LEXICON_BYTE;
 	term_sink_init(&encoder->slot_terms, allocator, input->texts->entry_bytes);
 	arena_init(&encoder->slot_scratch, allocator);
 	text_table_init(&encoder->slot_texts, allocator, NULL);
@@ -112,7 +123,7 @@ try_number_slot(ShapeEncoder *encoder, const ByteSpan *texts, uint32_t count, Ou
 		greatest = numbers[i] > greatest ? numbers[i] : greatest;
 	}
 	outline->other_alphabet |= number_format_alphabet(&format);
-	output_number(&out, SLOT_NUMBERS);
+	output_number(&out, slot_form(SLOT_NUMBERS, false));
 	output_number(&out, number_format_alphabet(&format));
 	number_format_write(&out, &format);
 	output_number(&out, least);
@@ -122,13 +133,28 @@ try_number_slot(ShapeEncoder *encoder, const ByteSpan *texts, uint32_t count, Ou
 	return true;
 }
 
+/* Adds the terms of the slot's distinct values or words to the blooms, and writes its head. */
 static void
-write_text_slot(ShapeEncoder *encoder, const ByteSpan *texts, uint32_t count, bool is_free_text,
-				Outline *outline)
+begin_text_slot(ShapeEncoder *encoder, SlotKind kind, bool is_indexed, const ByteSpan *texts,
+				uint32_t count, Outline *outline)
 {
-	StripeOutput out = record_output(encoder);
-	TextTable *table = &encoder->slot_texts;
 	Alphabet alphabet = 0;
+
+	for (uint32_t i = 0; i < count; i++)
+	{
+		alphabet |= alphabet_of(texts[i]);
+		encoder->slot_terms.place = kind == SLOT_LONG_TEXTS ? place_of_rank(i) : 0;
+		term_sink_add_to_both(encoder->terms, is_indexed ? &encoder->slot_terms : NULL, texts[i]);
+	}
+	*(is_indexed ? &outline->indexed_alphabet : &outline->other_alphabet) |= alphabet;
+	bytes_append_number(&encoder->record, slot_form(kind, is_indexed));
+	bytes_append_number(&encoder->record, alphabet);
+}
+
+static void
+fill_slot_texts(ShapeEncoder *encoder, const ByteSpan *texts, uint32_t count)
+{
+	TextTable *table = &encoder->slot_texts;
 
 	text_table_reset(table);
 	for (uint32_t i = 0; i < count; i++)
@@ -136,22 +162,24 @@ write_text_slot(ShapeEncoder *encoder, const ByteSpan *texts, uint32_t count, bo
 		prefetch_ahead(texts, i, count);
 		text_table_add(table, texts[i]);
 	}
+}
 
-	bool is_indexed = is_free_text || text_table_entry_count(table) <= MOST_INDEXED_ENTRIES;
-	bool is_long = is_indexed && table->row_bytes >= (uint64_t) count * LONG_TEXT_SIZE &&
-				   !text_table_suits_dictionary(table, false);
+/* After fill_slot_texts. */
+static void
+write_text_slot(ShapeEncoder *encoder, const ByteSpan *texts, uint32_t count, bool is_free_text,
+				Outline *outline)
+{
+	StripeOutput out = record_output(encoder);
+	TextTable *table = &encoder->slot_texts;
+	uint32_t entry_count = text_table_entry_count(table);
+	bool is_indexed = is_free_text || entry_count <= MOST_INDEXED_ENTRIES;
 
-	for (uint32_t i = 0; i < (is_long ? count : text_table_entry_count(table)); i++)
-	{
-		ByteSpan text = is_long ? texts[i] : text_table_entries(table)[i];
-
-		alphabet |= alphabet_of(text);
-		encoder->slot_terms.place = is_long ? place_of_rank(i) : 0;
-		term_sink_add_to_both(encoder->terms, is_indexed ? &encoder->slot_terms : NULL, text);
-	}
-	*(is_indexed ? &outline->indexed_alphabet : &outline->other_alphabet) |= alphabet;
-	output_number(&out, is_long ? SLOT_LONG_TEXTS : is_indexed ? SLOT_INDEXED_TEXTS : SLOT_TEXTS);
-	output_number(&out, alphabet);
+	if (is_indexed && table->row_bytes >= (uint64_t) count * LONG_TEXT_SIZE &&
+		!text_table_suits_dictionary(table, false))
+		begin_text_slot(encoder, SLOT_LONG_TEXTS, true, texts, count, outline);
+	else
+		begin_text_slot(encoder, SLOT_TEXTS, is_indexed, text_table_entries(table), entry_count,
+						outline);
 	sequence_write_texts(&out, table, NULL);
 }
 
@@ -238,19 +266,20 @@ shape_encoder_add_template(ShapeEncoder *encoder, const Template *template, cons
 			texts[i] =
 				span_of(text_table_value(encoder->input->texts, rows[i]).data + places[i].start,
 						places[i].size);
-		if (!try_number_slot(encoder, texts, count, &outline))
-			write_text_slot(encoder, texts, count, false, &outline);
+		if (try_number_slot(encoder, texts, count, &outline))
+			continue;
+		fill_slot_texts(encoder, texts, count);
+		write_text_slot(encoder, texts, count, false, &outline);
 	}
 	note_references(encoder, outline.references, rows, count);
 	add_shape(encoder, &outline, rows, count);
 }
 
-void
-shape_encoder_add_free_text(ShapeEncoder *encoder, ByteSpan prefix, const uint32_t *rows,
-							uint32_t count)
+/* Starts a shape that is a prefix and one slot. Returns the slot's values. */
+static const ByteSpan *
+begin_free_text(ShapeEncoder *encoder, ByteSpan prefix, const uint32_t *rows, uint32_t count,
+				Outline *outline)
 {
-	Outline outline = {.gap_count = 1, .head_size = prefix.size, .literals = prefix};
-
 	arena_reset(&encoder->slot_scratch);
 
 	ByteSpan *texts = ARENA_ARRAY(&encoder->slot_scratch, ByteSpan, count);
@@ -261,11 +290,67 @@ shape_encoder_add_free_text(ShapeEncoder *encoder, ByteSpan prefix, const uint32
 
 		texts[i] = span_of(text.data + prefix.size, text.size - prefix.size);
 	}
+	fill_slot_texts(encoder, texts, count);
+	*outline = (Outline){.gap_count = 1, .head_size = prefix.size, .literals = prefix};
 	bytes_append_number(&encoder->record, 1);
 	bytes_append_number(&encoder->record, prefix.size);
 	bytes_append_number(&encoder->record, 0);
 	write_rows_per_block(encoder, rows, count);
-	write_text_slot(encoder, texts, count, true, &outline);
+	return texts;
+}
+
+static bool
+try_lexicon_slot(ShapeEncoder *encoder, const ByteSpan *texts, uint32_t count, Outline *outline)
+{
+	StripeOutput out = record_output(encoder);
+	OutputMark mark = output_mark(&out);
+	TokenizedTexts cut;
+
+	if (encoder->slot_texts.entry_bytes < LEAST_LEXICON_BYTES)
+		return false;
+
+	size_t share = (size_t) (SIZE_TOLERANCE * sequence_estimate_texts(&out, &encoder->slot_texts));
+
+	if (!lexicon_write(&out, texts, count, share + encoder->spare_bytes, &cut))
+		return false;
+
+	size_t size = output_size_since(&out, mark);
+	size_t described = encoder->record.size - mark.descriptor_size;
+	const uint8_t *description =
+		arena_copy(out.scratch, encoder->record.data + mark.descriptor_size, described);
+
+	/* The head comes first, but needs the words. */
+	encoder->record.size = mark.descriptor_size;
+	begin_text_slot(encoder, SLOT_LEXICON, cut.token_count <= MOST_INDEXED_TOKENS, cut.tokens,
+					cut.token_count, outline);
+	bytes_append(&encoder->record, description, described);
+	encoder->spare_bytes -= size > share ? size - share : 0;
+	return true;
+}
+
+bool
+shape_encoder_try_lexicon(ShapeEncoder *encoder, ByteSpan prefix, const uint32_t *rows,
+						  uint32_t count)
+{
+	Outline outline;
+	const ByteSpan *texts = begin_free_text(encoder, prefix, rows, count, &outline);
+	bool is_written = try_lexicon_slot(encoder, texts, count, &outline);
+
+	if (is_written)
+		add_shape(encoder, &outline, rows, count);
+	encoder->record.size = 0;
+	return is_written;
+}
+
+void
+shape_encoder_add_free_text(ShapeEncoder *encoder, ByteSpan prefix, const uint32_t *rows,
+							uint32_t count)
+{
+	Outline outline;
+	const ByteSpan *texts = begin_free_text(encoder, prefix, rows, count, &outline);
+
+	if (!try_lexicon_slot(encoder, texts, count, &outline))
+		write_text_slot(encoder, texts, count, true, &outline);
 	add_shape(encoder, &outline, rows, count);
 }
 

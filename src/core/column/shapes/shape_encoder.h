@@ -6,6 +6,9 @@
 #include "core/column/encoding/bloom.h"
 #include "core/column/shapes/template.h"
 
+/* Shapes and lexicons search much faster than bytes, and may be this many times as large. */
+#define SIZE_TOLERANCE 1.35
+
 typedef struct EncodedShape
 {
 	ByteSpan outline;
@@ -25,6 +28,7 @@ typedef struct ShapeEncoder
 	TextTable slot_texts;
 	ByteBuffer record;
 	bool *is_referred[MAX_SHAPE_REFERENCES]; /* for each entry of the column */
+	size_t spare_bytes;                      /* that lexicons may still take beyond their share */
 	uint32_t count;
 	EncodedShape shapes[MAX_SHAPES];
 } ShapeEncoder;
@@ -43,6 +47,11 @@ void shape_encoder_add_template(ShapeEncoder *encoder, const Template *template,
 /* Rows that share no more than a prefix, which is empty or ends with a separator. */
 void shape_encoder_add_free_text(ShapeEncoder *encoder, ByteSpan prefix, const uint32_t *rows,
 								 uint32_t count);
+
+/* The same, but only if a lexicon suits them. */
+bool shape_encoder_try_lexicon(ShapeEncoder *encoder, ByteSpan prefix, const uint32_t *rows,
+							   uint32_t count);
+
 void shape_encoder_add_nulls(ShapeEncoder *encoder, const uint32_t *rows, uint32_t count);
 
 /* Writes the descriptor, once every row has a shape. */

@@ -17,8 +17,9 @@
  *
  * A detail has the number of slots; for each gap the size of the literal before it and its source
  * (a slot's number, or the number of slots plus that of a reference); and, if there are slots, the
- * shape's number of rows in each block and for each slot its SlotKind, its alphabet, a NumberFormat
- * with the least number and the distance to the greatest if it has numbers, and a sequence.
+ * shape's number of rows in each block and for each slot its slot_form, its alphabet, a
+ * NumberFormat with the least number and the distance to the greatest if it has numbers, and a
+ * sequence or a lexicon.
  */
 #pragma once
 
@@ -33,14 +34,22 @@ typedef enum SlotKind
 {
 	SLOT_NUMBERS,
 	SLOT_TEXTS,
-	SLOT_INDEXED_TEXTS,
-	SLOT_LONG_TEXTS, /* indexed, and also by place_of_rank */
+	SLOT_LONG_TEXTS, /* indexed also by place_of_rank */
+	SLOT_LEXICON,
 } SlotKind;
+
+static inline uint32_t
+slot_form(SlotKind kind, bool is_indexed)
+{
+	return 2 * kind + is_indexed;
+}
+
+#define RANKS_PER_PLACE 8
 
 static inline uint32_t
 place_of_rank(uint32_t rank)
 {
-	return 1 + rank / 8;
+	return 1 + rank / RANKS_PER_PLACE;
 }
 
 /* A digit's value; 10 to 35 for a letter; 36 beyond ASCII; or SEPARATOR_CLASS. */

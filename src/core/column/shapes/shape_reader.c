@@ -14,8 +14,7 @@ shapes_open(ShapeContext *context, Descriptor *descriptor, uint32_t row_count)
 
 	reader->context = context;
 	reader->shapes = NULL;
-	reader->block_codes = NULL;
-	reader->decoded_block = UINT32_MAX;
+	memset(reader->block_codes, 0, sizeof(reader->block_codes));
 	reader->null_code = descriptor_number(descriptor, count) - 1;
 	code_stream_open(&reader->codes, in, descriptor, row_count, count);
 	reader->reference_count = descriptor_number(descriptor, MAX_SHAPE_REFERENCES);
@@ -94,20 +93,10 @@ open_slots(const ShapeReader *reader, ShapeDetail *detail, Descriptor *record)
 
 	detail->rows_before[0] = 0;
 	for (uint32_t block = 0; block < block_count_of(reader->codes.row_count); block++)
-		detail->rows_before[block + 1] = row_count += descriptor_number(record, BLOCK_ROWS);
+		detail->rows_before[block + 1] = row_count +=
+			descriptor_number(record, rows_in_block(reader->codes.row_count, block));
 	for (Slot *slot = detail->slots; slot < detail->slots + detail->slot_count; slot++)
-	{
-		slot->kind = descriptor_number(record, SLOT_LONG_TEXTS);
-		slot->alphabet = descriptor_number(record, UINT64_MAX);
-		if (slot->kind == SLOT_NUMBERS)
-		{
-			number_format_open(&slot->format, record);
-			slot->least = descriptor_number(record, UINT64_MAX);
-			slot->greatest = slot->least + descriptor_number(record, UINT64_MAX);
-		}
-		sequence_open(&slot->values, reader->context->in, record, row_count,
-					  slot->kind == SLOT_NUMBERS);
-	}
+		slot_open(slot, reader->context->in, record, row_count);
 }
 
 bool
@@ -137,19 +126,20 @@ shape_load_detail(ShapeReader *reader, uint32_t code)
 	return true;
 }
 
-static bool
-decode_block(ShapeReader *reader, uint32_t block)
+bool
+shapes_decode_block(ShapeReader *reader, uint32_t block, const uint8_t **codes)
 {
 	StripeInput *in = reader->context->in;
 
-	if (block == reader->decoded_block)
-		return true;
-	if (reader->block_codes == NULL)
-		reader->block_codes = arena_alloc(&in->arena, BLOCK_ROWS);
-	reader->decoded_block = UINT32_MAX;
-	if (!code_stream_read_block(&reader->codes, in, block, reader->block_codes))
-		return false;
-	reader->decoded_block = block;
+	if (reader->block_codes[block] == NULL)
+	{
+		uint8_t *decoded = arena_alloc(&in->arena, BLOCK_ROWS);
+
+		if (!code_stream_read_block(&reader->codes, in, block, decoded))
+			return false;
+		reader->block_codes[block] = decoded;
+	}
+	*codes = reader->block_codes[block];
 	return true;
 }
 
@@ -157,11 +147,11 @@ static bool
 rank_group(ShapeReader *reader, ShapeGroup *group, uint32_t *ranks)
 {
 	const ShapeDetail *detail = reader->shapes[group->code].detail;
-	uint32_t block = reader->decoded_block;
+	uint32_t block = group->rows[0] / BLOCK_ROWS;
 
 	if (detail->slot_count == 0)
 		return true;
-	rank_rows(reader->block_codes, group->code, group->rows, group->count,
+	rank_rows(reader->block_codes[block], group->code, group->rows, group->count,
 			  detail->rows_before[block], ranks);
 
 	uint32_t last = ranks[group->count - 1];
@@ -176,7 +166,7 @@ static bool
 visit_slice(ShapeReader *reader, RowList slice, uint32_t first_place, ShapeGroupVisitor visit,
 			void *argument)
 {
-	const uint8_t *codes = reader->block_codes;
+	const uint8_t *codes;
 	uint32_t shape_count = reader->codes.code_count;
 	uint32_t ends[MAX_SHAPES] = {0};
 	uint32_t rows[SLICE_ROWS];
@@ -184,6 +174,8 @@ visit_slice(ShapeReader *reader, RowList slice, uint32_t first_place, ShapeGroup
 	uint32_t ranks[SLICE_ROWS];
 	uint32_t total = 0;
 
+	if (!shapes_decode_block(reader, slice.first / BLOCK_ROWS, &codes))
+		return false;
 	for (uint32_t i = 0; i < slice.count; i++)
 		ranks[i] = ends[codes[rowlist_at(slice, i) % BLOCK_ROWS]]++;
 
@@ -230,28 +222,10 @@ shapes_visit(ShapeReader *reader, RowList rows, ShapeGroupVisitor visit, void *a
 	{
 		RowList slice = rowlist_block_slice(rowlist_slice(rows, done), 0);
 
-		if (!decode_block(reader, slice.first / BLOCK_ROWS) ||
-			!visit_slice(reader, slice, done, visit, argument))
+		if (!visit_slice(reader, slice, done, visit, argument))
 			return false;
 		done += slice.count;
 	}
-	return true;
-}
-
-bool
-shape_read_slot(ShapeReader *reader, Slot *slot, const ShapeGroup *group, ByteSpan *texts)
-{
-	ShapeContext *context = reader->context;
-
-	if (slot->kind != SLOT_NUMBERS)
-		return sequence_read_texts(&slot->values, context->in, group->ranks, texts);
-
-	uint64_t *numbers = ARENA_ARRAY(&context->group, uint64_t, group->count);
-	uint8_t *room = arena_alloc(&context->group, group->count * NUMBER_TEXT_ROOM + COPY_STEP);
-
-	if (!sequence_read_words(&slot->values, context->in, group->ranks, numbers))
-		return false;
-	number_format_print(&slot->format, numbers, group->count, room, texts);
 	return true;
 }
 
@@ -266,7 +240,7 @@ read_sources(ShapeReader *reader, const ShapeGroup *group, ByteSpan **sources)
 	for (uint32_t i = 0; i < detail->slot_count; i++)
 	{
 		sources[i] = ARENA_ARRAY(&context->group, ByteSpan, group->count);
-		if (!shape_read_slot(reader, &detail->slots[i], group, sources[i]))
+		if (!slot_read(&detail->slots[i], context->in, group->ranks, &context->group, sources[i]))
 			return false;
 	}
 	for (uint32_t left = shape->references; left != 0; left &= left - 1)

@@ -3,13 +3,19 @@
  */
 #pragma once
 
-#include "core/column/encoding/bloom.h"
-#include "core/column/encoding/sequence.h"
 #include "core/column/encoding/slices.h"
-#include "core/column/shapes/number_format.h"
-#include "core/column/shapes/shape_format.h"
+#include "core/column/shapes/slot.h"
 
-#define REMEMBERED_MISSES 16
+#define REMEMBERED_ANSWERS 16
+#define MOST_REMEMBERED_CODES 15
+
+/* The few entries of a dictionary that satisfy a matcher, by a hash of the two. */
+typedef struct Answer
+{
+	DictionaryId question;
+	uint16_t count;
+	uint16_t codes[MOST_REMEMBERED_CODES];
+} Answer;
 
 typedef struct ReferredColumn
 {
@@ -26,20 +32,8 @@ typedef struct ShapeContext
 	Arena group;      /* lasts for one ShapeGroup */
 	bool (*open_reference)(void *host, uint32_t column, bool with_values, ReferredColumn *referred);
 	void *host;
-
-	/* Hashes of a dictionary and a matcher that none of its entries satisfies. */
-	DictionaryId misses[REMEMBERED_MISSES];
+	Answer answers[REMEMBERED_ANSWERS];
 } ShapeContext;
-
-typedef struct Slot
-{
-	SlotKind kind;
-	Alphabet alphabet;
-	NumberFormat format;
-	uint64_t least;
-	uint64_t greatest;
-	Sequence values;
-} Slot;
 
 typedef struct ShapeGap
 {
@@ -78,14 +72,16 @@ typedef struct ShapeReader
 	TermBloom slot_bloom;
 	TextList outlines;
 	TextList details;
-	Shape *shapes; /* after shapes_load_outlines */
-	uint32_t decoded_block;
-	uint8_t *block_codes;
+	Shape *shapes;                           /* after shapes_load_outlines */
+	uint8_t *block_codes[STRIPE_MAX_BLOCKS]; /* once decoded */
 } ShapeReader;
 
 ShapeReader *shapes_open(ShapeContext *context, Descriptor *descriptor, uint32_t row_count);
 bool shapes_load_outlines(ShapeReader *reader);
 bool shape_load_detail(ShapeReader *reader, uint32_t code);
+
+/* Gives each row's shape, which may be out of range if the stripe is damaged. */
+bool shapes_decode_block(ShapeReader *reader, uint32_t block, const uint8_t **codes);
 
 bool shapes_read(ShapeReader *reader, RowList rows, Arena *arena, Cell *values, bool *nulls);
 
@@ -103,9 +99,6 @@ typedef bool (*ShapeGroupVisitor)(ShapeReader *reader, const ShapeGroup *group, 
 
 /* Sorts the rows into groups. The detail of a group's shape is loaded. */
 bool shapes_visit(ShapeReader *reader, RowList rows, ShapeGroupVisitor visit, void *argument);
-
-/* The texts of a slot for a group; they last as long as the group. */
-bool shape_read_slot(ShapeReader *reader, Slot *slot, const ShapeGroup *group, ByteSpan *texts);
 
 /* Makes the Blobs of a group that is not null, in its order. */
 bool shape_rebuild(ShapeReader *reader, const ShapeGroup *group, Arena *arena, Cell *values);

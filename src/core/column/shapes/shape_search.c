@@ -160,8 +160,20 @@ verify_group(ShapeReader *reader, const ShapeGroup *group, void *argument)
 	return true;
 }
 
+static bool
+verify_rows(ShapeReader *reader, const RowSet *rows, Verification verification)
+{
+	RowWalk walk;
+
+	for (bool more = row_walk_first(&walk, rows); more; more = row_walk_next(&walk, rows))
+		if (!shapes_visit(reader, walk.slice, verify_group, &verification))
+			return false;
+	return true;
+}
+
 bool
-shapes_keep_matches(ShapeReader *reader, const TextMatcher *matcher, RowSet *rows)
+shapes_keep_matches(ShapeReader *reader, const TextMatcher *matcher, bool must_be_sure,
+					RowSet *rows)
 {
 	ShapeContext *context = reader->context;
 	bool yes[MAX_SHAPES];
@@ -192,8 +204,12 @@ shapes_keep_matches(ShapeReader *reader, const TextMatcher *matcher, RowSet *row
 	RowSet *candidates = ARENA_ARRAY(context->temporary, RowSet, 1);
 
 	rowset_copy(candidates, rows);
-	return code_stream_keep(&reader->codes, context->in, yes, rows) &&
-		   code_stream_keep(&reader->codes, context->in, maybe, candidates) &&
-		   keep_rows_with_fragments(reader, matcher, maybe, candidates) &&
-		   shapes_visit_set(reader, candidates, verify_group, &(Verification){matcher, rows});
+	if (!code_stream_keep(&reader->codes, context->in, yes, rows) ||
+		!code_stream_keep(&reader->codes, context->in, maybe, candidates) ||
+		!keep_rows_with_fragments(reader, matcher, maybe, candidates))
+		return false;
+	if (must_be_sure)
+		return verify_rows(reader, candidates, (Verification){matcher, rows});
+	rowset_unite(rows, candidates);
+	return true;
 }

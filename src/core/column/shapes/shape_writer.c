@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-#include "core/column/encoding/text_list.h"
+#include "core/column/encoding/sequence.h"
 #include "core/column/shapes/shape_encoder.h"
 
 #define LEAST_ROW_COUNT 64
@@ -17,6 +17,7 @@
 #define LEAST_SHAPE_ROWS 8
 #define LITERAL_BYTES_PER_ROW 16
 
+#define ONE_LEXICON_SHARE 8
 #define MOST_PREFIXES 22
 #define LONGEST_PREFIX 48
 #define MOST_TEMPLATES (MAX_SHAPES - MOST_PREFIXES - 2)
@@ -29,9 +30,6 @@
 #define NARROWING_LEAST_ROWS 64
 #define NARROWING_MOST_ROUNDS 10
 #define NARROWING_MOST_SHAPES 160
-
-/* Shapes search much faster than bytes, and may be this many times as large. */
-#define SIZE_TOLERANCE 1.35
 
 /* Beyond this ratio zstd is not worth a trial. */
 #define SURE_RATIO 32
@@ -52,6 +50,10 @@ typedef struct ShapeFinder
 	bool *has_shape; /* for each row */
 	RowGroup *pending;
 	uint32_t pending_count;
+	uint32_t attempts;
+	bool has_templates;
+	RowGroup *prose; /* groups put off for a lexicon, or NULL once it is too late for that */
+	uint32_t prose_count;
 	Template template;
 	ShapeEncoder encoder;
 } ShapeFinder;
@@ -177,7 +179,16 @@ try_template(ShapeFinder *finder, RowGroup group)
 	arena_reset(&finder->attempt);
 	if (!template_learn(template, &finder->input, group.rows, group.count, may_narrow,
 						&finder->attempt))
+	{
+		finder->attempts++;
 		return;
+	}
+	if (template->is_prose && finder->prose != NULL)
+	{
+		finder->prose[finder->prose_count++] = group;
+		return;
+	}
+	finder->attempts++;
 
 	SlotPlace *places =
 		ARENA_ARRAY(&finder->attempt, SlotPlace, (size_t) (template->slot_count + 1) * group.count);
@@ -192,9 +203,42 @@ try_template(ShapeFinder *finder, RowGroup group)
 	{
 		shape_encoder_add_template(&finder->encoder, template, group.rows, fit_count, places,
 								   group.count);
+		finder->has_templates = true;
 		for (uint32_t i = 0; i < fit_count; i++)
 			finder->has_shape[group.rows[i]] = true;
 	}
+}
+
+static void
+try_templates(ShapeFinder *finder)
+{
+	while (finder->attempts < MOST_ATTEMPTS && finder->pending_count > 0 &&
+		   finder->encoder.count < MOST_TEMPLATES)
+		try_template(finder, take_largest_pending(finder));
+}
+
+static RowGroup
+rows_without_shape(const ShapeFinder *finder)
+{
+	uint32_t row_count = text_table_row_count(finder->input.texts);
+	RowGroup group = {ARENA_ARRAY(finder->scratch, uint32_t, row_count)};
+	const bool *has_shape = finder->has_shape;
+
+	for (const bool *at = has_shape; (at = memchr(at, false, has_shape + row_count - at)) != NULL;
+		 at++)
+		group.rows[group.count++] = at - has_shape;
+	return group;
+}
+
+/* Much free text shares one lexicon, since one for each first word would repeat the words. */
+static bool
+try_one_lexicon(ShapeFinder *finder, RowGroup group)
+{
+	const TextTable *texts = finder->input.texts;
+
+	return group.count > text_table_row_count(texts) / ONE_LEXICON_SHARE &&
+		   (finder->has_templates || !text_table_suits_dictionary(texts, true)) &&
+		   shape_encoder_try_lexicon(&finder->encoder, span_of(NULL, 0), group.rows, group.count);
 }
 
 /* The first word, with what comes before it and one separator; empty if there is no such word. */
@@ -210,21 +254,14 @@ free_text_prefix(ByteSpan text)
 }
 
 static void
-add_free_text(ShapeFinder *finder)
+add_free_text(ShapeFinder *finder, uint32_t *rows, uint32_t count)
 {
 	const TextTable *texts = finder->input.texts;
-	uint32_t row_count = text_table_row_count(texts);
-	uint32_t *rows = ARENA_ARRAY(finder->scratch, uint32_t, row_count);
-	uint32_t count = 0;
 	TextTable prefixes;
 
 	text_table_init(&prefixes, &finder->scratch->allocator, NULL);
-	for (uint32_t row = 0; row < row_count; row++)
-		if (!finder->has_shape[row])
-		{
-			text_table_add(&prefixes, free_text_prefix(text_table_value(texts, row)));
-			rows[count++] = row;
-		}
+	for (uint32_t i = 0; i < count; i++)
+		text_table_add(&prefixes, free_text_prefix(text_table_value(texts, rows[i])));
 
 	uint32_t group_count = text_table_entry_count(&prefixes);
 	RowGroup *groups =
@@ -272,29 +309,8 @@ add_nulls(ShapeFinder *finder)
 static bool
 size_is_acceptable(StripeOutput *out, const TextTable *texts, size_t size)
 {
-	if (size < texts->entry_bytes / SURE_RATIO)
-		return true;
-
-	uint32_t entry_count = text_table_entry_count(texts);
-	uint8_t *sample = arena_alloc(out->scratch, SCAN_SEGMENT_SIZE);
-	size_t filled = 0;
-
-	for (uint32_t i = 0; i < entry_count && filled < SCAN_SEGMENT_SIZE; i++)
-	{
-		ByteSpan entry = text_table_entries(texts)[(entry_count / 2 + i) % entry_count];
-		size_t taken =
-			entry.size < SCAN_SEGMENT_SIZE - filled ? entry.size : SCAN_SEGMENT_SIZE - filled;
-
-		memcpy(sample + filled, entry.data, taken);
-		filled += taken;
-	}
-
-	double ratio =
-		(double) segment_stored_size(out, span_of(sample, filled)) / (double) (filled + 1);
-
-	/* A row's code or size takes about a byte besides. */
-	return (double) size <=
-		   SIZE_TOLERANCE * (ratio * (double) texts->entry_bytes + text_table_row_count(texts));
+	return size < texts->entry_bytes / SURE_RATIO ||
+		   (double) size <= SIZE_TOLERANCE * sequence_estimate_texts(out, texts);
 }
 
 static bool
@@ -303,17 +319,30 @@ find_and_write(ShapeFinder *finder)
 	const TextTable *texts = finder->input.texts;
 	uint32_t value_count = text_table_row_count(texts) - texts->null_count;
 
-	if (group_by_key(finder) < value_count / 2)
-		return false;
-	for (uint32_t attempts = 0; attempts < MOST_ATTEMPTS && finder->pending_count > 0 &&
-								finder->encoder.count < MOST_TEMPLATES;
-		 attempts++)
-		try_template(finder, take_largest_pending(finder));
-	if (finder->encoder.count == 0)
-		return false;
+	bool is_regular = group_by_key(finder) >= value_count / 2;
+
 	if (texts->null_count > 0)
 		add_nulls(finder);
-	add_free_text(finder);
+	finder->prose = ARENA_ARRAY(finder->scratch, RowGroup, finder->pending_count + MOST_ATTEMPTS);
+	if (is_regular)
+		try_templates(finder);
+
+	RowGroup rest = rows_without_shape(finder);
+
+	if (!try_one_lexicon(finder, rest))
+	{
+		if (finder->prose_count > 0)
+		{
+			for (uint32_t i = 0; i < finder->prose_count; i++)
+				add_pending(finder, finder->prose[i]);
+			finder->prose = NULL;
+			try_templates(finder);
+			rest = rows_without_shape(finder);
+		}
+		if (!finder->has_templates)
+			return false;
+		add_free_text(finder, rest.rows, rest.count);
+	}
 	shape_encoder_finish(&finder->encoder);
 	return true;
 }
@@ -328,7 +357,7 @@ shapes_write(StripeOutput *out, const TextTable *texts, const ShapeReference *re
 		texts->row_bytes < (uint64_t) value_count * LEAST_MEAN_SIZE)
 		return false;
 
-	ShapeFinder *finder = ARENA_ARRAY(out->scratch, ShapeFinder, 1);
+	ShapeFinder *finder = ARENA_ZEROS(out->scratch, ShapeFinder, 1);
 	OutputMark mark = output_mark(out);
 
 	finder->input = (ShapeInput){texts, references, reference_count};
@@ -338,7 +367,8 @@ shapes_write(StripeOutput *out, const TextTable *texts, const ShapeReference *re
 	shape_encoder_init(&finder->encoder, out, &finder->input, terms);
 
 	bool is_written =
-		find_and_write(finder) && size_is_acceptable(out, texts, output_size_since(out, mark));
+		find_and_write(finder) &&
+		(!finder->has_templates || size_is_acceptable(out, texts, output_size_since(out, mark)));
 
 	shape_encoder_free(&finder->encoder);
 	arena_free(&finder->attempt);

@@ -14,6 +14,8 @@
 /* A wording gets a shape of its own if it has one in this many of the sampled rows. */
 #define NARROWING_SHARE 8
 
+#define LEAST_PROSE_WORDS 3
+
 typedef struct Sample
 {
 	uint32_t row;
@@ -282,6 +284,33 @@ pin_wording(Lineup *lineup, const Template *template)
 	return true;
 }
 
+static bool
+term_is_diverse(const Lineup *lineup, uint32_t term)
+{
+	uint64_t seen[4] = {0};
+	uint32_t distinct = 0;
+
+	for (uint32_t i = 0; i < lineup->count; i++)
+	{
+		uint8_t hash = hash_span(term_of(lineup->samples[i], term));
+
+		distinct += (seen[hash / 64] >> hash % 64 & 1) == 0;
+		seen[hash / 64] |= (uint64_t) 1 << hash % 64;
+	}
+	return 3 * distinct >= 2 * lineup->count;
+}
+
+static bool
+is_prose(const Lineup *lineup, const Template *template)
+{
+	uint32_t words = 0;
+
+	for (uint32_t i = 0; i < template->slot_count; i++)
+		words += term_is_wording(lineup, lineup->slot_terms[i]) &&
+				 term_is_diverse(lineup, lineup->slot_terms[i]);
+	return words >= LEAST_PROSE_WORDS && 2 * words > lineup->term_count;
+}
+
 bool
 template_learn(Template *template, const ShapeInput *input, const uint32_t *rows, uint32_t count,
 			   bool may_narrow, Arena *scratch)
@@ -291,6 +320,7 @@ template_learn(Template *template, const ShapeInput *input, const uint32_t *rows
 	lineup.input = input;
 	if (!line_up(&lineup, rows, count, scratch) || !build_template(&lineup, template))
 		return false;
+	template->is_prose = is_prose(&lineup, template);
 	template->is_narrowed = may_narrow &&pin_wording(&lineup, template);
 	return !template->is_narrowed || build_template(&lineup, template);
 }

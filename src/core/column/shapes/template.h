@@ -43,6 +43,7 @@ typedef struct Template
 	uint32_t slot_count;
 	uint32_t literals_size;
 	bool is_narrowed; /* it was made to fit only the commonest wording among the rows */
+	bool is_prose;    /* most of its terms are words that differ from row to row */
 	TemplateGap gaps[MAX_SHAPE_GAPS];
 	uint8_t literals[MAX_TEMPLATE_TEXT];
 } Template;

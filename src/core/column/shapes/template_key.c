@@ -16,13 +16,6 @@ key_of_sums(uint64_t plain, uint64_t scrambled, uint64_t term_count)
 }
 
 #ifdef HAVE_AVX2_KERNELS
-AVX2_KERNEL static inline __m256i
-bytes_in_range(__m256i bytes, char first, char count)
-{
-	return _mm256_cmpgt_epi8(_mm256_set1_epi8(-128 + count),
-							 _mm256_add_epi8(bytes, _mm256_set1_epi8(128 - first)));
-}
-
 AVX2_KERNEL static inline uint64_t
 sum_lanes(__m256i sums)
 {
@@ -47,10 +40,7 @@ template_key_avx2(ByteSpan text)
 	{
 		size_t start = at + 32 <= text.size ? at : text.size - 32;
 		__m256i bytes = load_256(text.data + start);
-		__m256i of_terms = _mm256_or_si256(
-			_mm256_or_si256(bytes_in_range(_mm256_or_si256(bytes, _mm256_set1_epi8(0x20)), 'a', 26),
-							bytes_in_range(bytes, '0', 10)),
-			_mm256_cmpgt_epi8(zero, bytes));
+		__m256i of_terms = term_bytes(bytes);
 		__m256i ignored =
 			_mm256_or_si256(of_terms, _mm256_cmpgt_epi8(_mm256_set1_epi8(at - start), lanes));
 		__m256i mixed =

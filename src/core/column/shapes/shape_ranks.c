@@ -1,0 +1,57 @@
+#include "core/column/shapes/shape_ranks.h"
+
+#include "core/column/kernels/select.h"
+
+/* Sets a bit for each row of the block that has the shape. */
+static bool
+find_shape_in_block(ShapeReader *reader, uint32_t code, uint32_t block, uint64_t *members)
+{
+	const uint32_t *before = reader->shapes[code].detail->rows_before;
+	const uint8_t *codes;
+
+	if (!shapes_decode_block(reader, block, &codes))
+		return false;
+	return select_equal_bytes(codes, code, rows_in_block(reader->codes.row_count, block),
+							  members) == before[block + 1] - before[block] ||
+		   input_fail(reader->context->in, "a shape has other rows than its slots");
+}
+
+bool
+shape_ranks_of_rows(ShapeReader *reader, uint32_t code, const RowSet *rows, RowSet *ranks)
+{
+	const uint32_t *before = reader->shapes[code].detail->rows_before;
+	uint32_t block_count = block_count_of(rows->row_count);
+	uint64_t members[WORDS_PER_BLOCK];
+
+	rowset_init_empty(ranks, before[block_count]);
+	for (uint32_t block = 0; block < block_count; block++)
+	{
+		if (before[block] == before[block + 1] || rowset_block_is_empty(rows, block))
+			continue;
+		if (rowset_block_is_full(rows, block))
+			rowset_add_range(ranks, before[block], before[block + 1]);
+		else if (find_shape_in_block(reader, code, block, members))
+			extract_bits(rows->words + block * WORDS_PER_BLOCK, members, before[block],
+						 ranks->words);
+		else
+			return false;
+	}
+	return true;
+}
+
+bool
+shape_add_rows_of_ranks(ShapeReader *reader, uint32_t code, const RowSet *ranks, RowSet *rows)
+{
+	const uint32_t *before = reader->shapes[code].detail->rows_before;
+	uint64_t members[WORDS_PER_BLOCK];
+
+	for (uint32_t block = 0; block < block_count_of(rows->row_count); block++)
+	{
+		if (!rowset_has_any_in(ranks, before[block], before[block + 1]))
+			continue;
+		if (!find_shape_in_block(reader, code, block, members))
+			return false;
+		deposit_bits(ranks->words, before[block], members, rows->words + block * WORDS_PER_BLOCK);
+	}
+	return true;
+}
