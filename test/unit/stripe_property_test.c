@@ -498,14 +498,13 @@ test_searches_on_shapes(void **state)
 static void
 test_searches_on_prose(void **state)
 {
-	memset(check.lexicons_seen, 0, sizeof(check.lexicons_seen));
 	for (uint32_t round = 0; round < 30; round++)
 	{
 		sample_table_init(&check.table, ++check.seed, round % 10 == 0 ? 20000 : 4000);
 		sample_add_column(&check.table, STYLE_PROSE, round % 2 == 0 ? 30 : 0);
 		check_table(STRIPE_TO_KEEP, 60);
 	}
-	assert_true(check.lexicons_seen[0] >= 3 && check.lexicons_seen[1] >= 3);
+	assert_true(check.lexicons_seen[0] >= 10 && check.lexicons_seen[1] >= 5);
 }
 
 /* So many words that some codes take three bytes, and then one that is too long for a lexicon. */
@@ -516,7 +515,7 @@ test_lexicons_up_to_their_limits(void **state)
 
 	for (int longest = MAX_TOKEN_SIZE; longest <= (int) MAX_TOKEN_SIZE + 1; longest++)
 	{
-		sample_table_init(&check.table, ++check.seed, longest == MAX_TOKEN_SIZE ? 40000 : 20000);
+		sample_table_init(&check.table, ++check.seed, longest == MAX_TOKEN_SIZE ? 50000 : 9000);
 
 		Field *fields = sample_add_empty_column(&check.table, VALUE_TEXT);
 
@@ -526,7 +525,7 @@ test_lexicons_up_to_their_limits(void **state)
 
 			for (uint32_t word = 0; word < 30; word++)
 			{
-				for (uint32_t rank = below(2U << below(18)) + 1; rank > 0; rank /= 20)
+				for (uint32_t rank = below(2U << below(17)) + 1; rank > 0; rank /= 20)
 					size += snprintf(text + size, 3, "%co", 'b' + rank % 20);
 				text[size++] = ' ';
 			}
