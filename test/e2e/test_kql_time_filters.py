@@ -13,11 +13,11 @@ LISTED = f"{CALENDAR} | where Day in ({START}, datetime(2024-4-6), datetime(2024
 SPANNED = f"{CALENDAR} | where Day between ({START} .. 2d)"
 BY_DAY = "(Events | extend Day = startofday(At))"
 LOCAL = "Events | extend Local = datetime_utc_to_local(At, 'America/Buenos_Aires')"
+SYDNEY = "Events | extend Local = datetime_utc_to_local(At, 'Australia/Sydney')"
 LOCAL_START = f"datetime_local_to_utc({START}, 'America/Buenos_Aires')"
 TWO_DAYS = 2 * ROWS_A_DAY
 
-# The query, its rows, and the stripes that it may read. The executor widens a window in another
-# zone by two days at each end, since clocks can go back.
+# The query, its rows, and the stripes that it may read.
 FORMS = [
     (f"Events | where At between ({START} .. 1d)", ROWS_A_DAY + ROWS_AT_ONCE, 2),
     (f"Events | where At between ({START} .. 2d)", TWO_DAYS + ROWS_AT_ONCE, 3),
@@ -29,7 +29,7 @@ FORMS = [
     (f"Events | extend S = At + 2h | where S between ({START} .. 2d)", TWO_DAYS, 3),
     (f"Events | extend D = bin(At, 1d) | where D between ({START} .. 2d)", 3 * ROWS_A_DAY, 3),
     (f"Events | extend D = startofday(At) | where D between ({START} .. 2d)", 3 * ROWS_A_DAY, 3),
-    (f"{LOCAL} | where Local between ({START} .. 2d)", TWO_DAYS + ROWS_AT_ONCE, 7),
+    (f"{LOCAL} | where Local between ({START} .. 2d)", TWO_DAYS + ROWS_AT_ONCE, 3),
     (
         f"{LOCAL} | where At between ({LOCAL_START} .. 2d)",
         TWO_DAYS + ROWS_AT_ONCE,
@@ -38,7 +38,14 @@ FORMS = [
     (
         f"{LOCAL} | where At between ({START} .. 3d) | where Local between ({START} .. 2d)",
         TWO_DAYS + ROWS_AT_ONCE,
-        4,
+        3,
+    ),
+    # Sydney's clocks went back an hour at 16:00 UTC on the 6th, so its 7th has 25 hours.
+    (f"{SYDNEY} | where startofday(Local) == datetime(2024-4-7)", 133 * ROWS_AT_ONCE, 2),
+    (
+        f"{SYDNEY} | where Local between (datetime(2024-4-7 2:30) .. 15m)",
+        4 * ROWS_AT_ONCE,
+        1,
     ),
     (f"{LISTED} | join kind=inner hint.strategy=broadcast {BY_DAY} on Day", 3 * ROWS_A_DAY, 3),
     (f"{SPANNED} | join kind=inner hint.strategy=broadcast {BY_DAY} on Day", 3 * ROWS_A_DAY, 3),

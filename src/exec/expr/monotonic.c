@@ -142,7 +142,7 @@ note_scale(int traits, const Node *other, RisingExpr *rising)
 	if (traits & DIVIDES)
 		rising->scale /= number_literal(other);
 	if (traits & READS_EPOCH)
-		largest = 1.001;
+		return fabs(rising->scale - 1) < 1 / LARGEST_SCALE;
 	return rising->scale >= 1 / LARGEST_SCALE && rising->scale <= largest;
 }
 
@@ -152,6 +152,36 @@ years_spanned(const Interval *interval)
 	return fabs((double) interval->month) / MONTHS_PER_YEAR +
 		   (fabs((double) interval->day) + fabs((double) interval->time) / USECS_PER_DAY) /
 			   DAYS_PER_YEAR;
+}
+
+/* NULL unless it is a literal such as Europe/Rome, which no abbreviation can hide. */
+static pg_tz *
+zone_named_by(const Node *node)
+{
+	const Const *literal = (const Const *) node;
+
+	if (!IsA(node, Const) || literal->constisnull || literal->consttype != TEXTOID)
+		return NULL;
+
+	const char *name = TextDatumGetCString(literal->constvalue);
+
+	return strchr(name, '/') != NULL ? pg_tzset(name) : NULL;
+}
+
+static void
+note_zone(int traits, const Node *name, RisingExpr *rising)
+{
+	if (is_text_literal(name, "UTC"))
+		return;
+
+	/* The zone's changes are looked up near the key, so the time must still be there. */
+	bool is_near_key = !rising->has_shift && rising->zone == NULL && rising->keys_per_day > 1;
+	pg_tz *zone = is_near_key && !(traits & ROUNDS) ? zone_named_by(name) : NULL;
+
+	if (zone != NULL)
+		rising->zone = zone;
+	else
+		rising->unsteady_days += ZONE_DAYS;
 }
 
 static bool
@@ -175,9 +205,8 @@ note_traits(int traits, List *arguments, int rising_argument, RisingExpr *rising
 	}
 	if (traits & ADDS_MONTHS)
 		rising->unsteady_days += MONTH_DAYS;
-	if ((traits & NAMES_ZONE) &&
-		!is_text_literal(list_length(arguments) == 3 ? llast(arguments) : other, "UTC"))
-		rising->unsteady_days += ZONE_DAYS;
+	if (traits & NAMES_ZONE)
+		note_zone(traits, list_length(arguments) == 3 ? llast(arguments) : other, rising);
 	if (!note_scale(traits, other, rising))
 		return false;
 	rising->has_steps |= (traits & ROUNDS) != 0;
@@ -274,24 +303,34 @@ session_zone_matters(const RisingExpr *rising)
 	return rising->uses_session_zone && !pg_get_timezone_offset(session_timezone, &offset);
 }
 
-KeyRange
-rising_steady_span(const RisingExpr *rising, int64 key)
+static int64
+day_of_key(const RisingExpr *rising, int64 key)
 {
-	if (rising->unsteady_days > 0 || (rising->has_shift && session_zone_matters(rising)))
-		return (KeyRange){1, 0};
-	if (!session_zone_matters(rising))
-		return rising->domain;
+	return floor_divide(key - rising->key_of_1970, rising->keys_per_day);
+}
 
-	/* The days between the zone's changes, less those next to them, since a key may be local time.
-	 */
-	int64 day = floor_divide(key - rising->key_of_1970, rising->keys_per_day);
-	KeyRange days = {day - DAYS_AROUND, day + DAYS_AROUND};
-	pg_time_t change = days.min * SECS_PER_DAY;
-	long offsets[2];
+/* Moves `time` to the zone's next change, and gives by how many seconds; false if there is none. */
+static bool
+next_clock_change(const pg_tz *zone, pg_time_t *time, long *seconds)
+{
+	long offsets[2] = {0};
 	int is_summer[2];
+	bool changes = pg_next_dst_boundary(&(pg_time_t){*time}, &offsets[0], &is_summer[0], time,
+										&offsets[1], &is_summer[1], zone) > 0;
 
-	while (pg_next_dst_boundary(&(pg_time_t){change}, &offsets[0], &is_summer[0], &change,
-								&offsets[1], &is_summer[1], session_timezone) > 0)
+	*seconds = labs(offsets[1] - offsets[0]);
+	return changes;
+}
+
+/* The days between the zone's changes, less those next to them, since a key may be local time. */
+static KeyRange
+span_between_changes(const RisingExpr *rising, const pg_tz *zone, int64 key)
+{
+	int64 day = day_of_key(rising, key);
+	KeyRange days = {day - DAYS_AROUND, day + DAYS_AROUND};
+	long seconds;
+
+	for (pg_time_t change = days.min * SECS_PER_DAY; next_clock_change(zone, &change, &seconds);)
 	{
 		int64 change_day = floor_divide(change, SECS_PER_DAY);
 
@@ -306,11 +345,43 @@ rising_steady_span(const RisingExpr *rising, int64 key)
 					  rising->key_of_1970 + (days.max - 1) * rising->keys_per_day};
 }
 
+KeyRange
+rising_steady_span(const RisingExpr *rising, int64 key)
+{
+	bool has_session_zone = session_zone_matters(rising);
+
+	if (rising->unsteady_days > 0 ||
+		(has_session_zone && (rising->has_shift || rising->zone != NULL)))
+		return (KeyRange){1, 0};
+	if (!has_session_zone && rising->zone == NULL)
+		return rising->domain;
+	return span_between_changes(rising, has_session_zone ? session_timezone : rising->zone, key);
+}
+
+/* Twice what the clocks of the named zone move by near the key, since a bin may come first. */
+static int64
+slack_of_changes(const RisingExpr *rising, int64 key)
+{
+	int64 day = day_of_key(rising, key);
+	pg_time_t change = (day - 2 * (int64) ZONE_DAYS) * SECS_PER_DAY;
+	int64 total = 0;
+	long seconds;
+
+	while (next_clock_change(rising->zone, &change, &seconds) &&
+		   change < (day + 1 + 2 * (int64) ZONE_DAYS) * SECS_PER_DAY)
+		total += seconds;
+	return 2 * total * (rising->keys_per_day / SECS_PER_DAY);
+}
+
 int64
 rising_slack_at(const RisingExpr *rising, int64 key)
 {
-	int64 slack =
-		(rising->unsteady_days + ZONE_DAYS * session_zone_matters(rising)) * rising->keys_per_day;
+	int days = rising->unsteady_days + ZONE_DAYS * session_zone_matters(rising);
+
+	if (rising->zone != NULL && days == 0)
+		return slack_of_changes(rising, key);
+
+	int64 slack = (days + ZONE_DAYS * (rising->zone != NULL)) * rising->keys_per_day;
 	KeyRange steady = rising_steady_span(rising, key);
 
 	return steady.min <= key - slack && key + slack <= steady.max ? 0 : slack;

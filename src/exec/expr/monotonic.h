@@ -24,6 +24,7 @@ typedef struct RisingExpr
 	int unsteady_days;
 	bool uses_session_zone;
 	bool has_shift;
+	struct pg_tz *zone; /* of a conversion whose changes of the clock can be looked up; or NULL */
 } RisingExpr;
 
 /* Sets all but `expr`. */
