@@ -177,6 +177,8 @@ T | sample-distinct 9 of k | count ==> (3)
 T | top-hitters 1 of k by x ==> ("",7)
 T | top-hitters 1 of k ==> columns k:text approximate_count_k:int8
 datatable(m:string)["user amy left", "user bob left", "user u7 left", "from 10.0.0.1:80 in 5ms", "from 10.0.0.2:81 in 7ms", "ok", ""] | reduce by m | project Pattern, Count ==> ("user * left",3) ("from * in *",2) ("",1) (ok,1)
+datatable(m:string)["id 4a-beef-7c is ok", "id 4a-00c0-7d is ok", "a * b"] | reduce by m | project Pattern, Count ==> ("id * is ok",2) ("a * b",1)
+print m = strrep("word ", 99) | reduce by m | project Pattern == strcat(strrep("word ", 52), "*"), Representative == strrep("word ", 99) ==> (t,t)
 T | take 0 | reduce by k ==> none
 \.
 TABLE failures;

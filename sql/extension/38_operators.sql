@@ -12,6 +12,10 @@ CALL kql.declare('parse_kv(source text, key text, pair_delimiter text, kv_delimi
                            escape text, greedy boolean)', 'text', 'kql_parse_kv', 'STRICT COST 10');
 CALL kql.declare('value_in_pairs(pairs jsonb, key text)', 'text', 'kql_value_in_pairs', 'STRICT');
 CALL kql.declare('text_shape(text)', 'text', 'kql_text_shape', 'COST 10');
+CALL kql.declare('shape_example(text)', 'text', 'kql_shape_example', 'STRICT');
+-- What a scan gives for these two depends on the shapes that it has stored.
+ALTER FUNCTION kql.text_shape(text) STABLE;
+ALTER FUNCTION kql.shape_example(text) STABLE;
 CALL kql.declare('merge_shapes(text[])', 'text[]', 'kql_merge_shapes', 'STRICT');
 
 CALL kql.declare_inline('session_step(start kql.datetime, "time" kql.datetime, longest kql.timespan)',

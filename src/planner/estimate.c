@@ -112,6 +112,7 @@ note_columns(ScanEstimate *estimate, Sample *sample, const ScanColumns *columns)
 		if (info == NULL)
 			continue;
 		guess->width = (double) info->raw_bytes / columns->part->row_count;
+		guess->has_shapes = info->encoding == ENCODING_SHAPES;
 		guess->decode_time += decode_time(info, guess->width);
 		if (memcmp(&sample->last_dictionaries[column], &info->dictionary_id,
 				   sizeof(DictionaryId)) != 0)

@@ -19,6 +19,7 @@ typedef struct ColumnEstimate
 	double distinct;    /* in all that is read */
 	double decode_time; /* a row */
 	double width;
+	bool has_shapes;
 } ColumnEstimate;
 
 typedef struct ScanEstimate

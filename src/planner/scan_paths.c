@@ -16,12 +16,15 @@
 #include "am/am.h"
 #include "exec/expr/steps.h"
 #include "exec/scan/collapse.h"
+#include "exec/scan/derived.h"
 #include "exec/settings.h"
 #include "planner/paths.h"
 
 #define HEADER_TIME 1500
 #define STRIPE_TIME 8000
 #define STEP_TIME 1
+#define SHAPE_TIME 0.5
+#define SHAPES_PER_STRIPE 16
 
 /* Fetching a row by its TID decodes a piece of every column. */
 #define FETCH_TIME 15000
@@ -91,6 +94,12 @@ add_expression(PlannerInfo *root, Workload *workload, Expr *expr)
 	if (has_steps(expr))
 	{
 		add_dimension(workload, STEPS_PER_STRIPE, STEP_TIME);
+		return;
+	}
+	if (reads_only_shapes(expr) &&
+		workload->estimate->columns[bms_singleton_member(columns)].has_shapes)
+	{
+		add_dimension(workload, SHAPES_PER_STRIPE, SHAPE_TIME);
 		return;
 	}
 	for (int column = -1; (column = bms_next_member(columns, column)) >= 0;)

@@ -71,7 +71,8 @@ bind_stage(Scope scope, const void *syntax, Select *input)
 
 	group_by_pattern(compiler, select,
 					 SCALAR_SQL(compiler, TYPE_STRING, "kql.text_shape({0})", text),
-					 "pg_catalog.count(*)", text, text);
+					 "pg_catalog.count(*)", text,
+					 SCALAR_SQL(compiler, TYPE_STRING, "kql.shape_example({0})", text));
 
 	select = select_nest(compiler, select);
 	set_columns(compiler, select,

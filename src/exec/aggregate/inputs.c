@@ -18,6 +18,7 @@ static const struct
 } known_aggregates[] = {
 	{kql_dcount_add, INPUT_IS_A_SET},
 	{kql_make_set_add, INPUT_IS_A_SET},
+	{kql_take_any_add, INPUT_IS_A_SET},
 	{int4and, INPUT_IS_A_SET},
 	{int4or, INPUT_IS_A_SET},
 	{int8and, INPUT_IS_A_SET},

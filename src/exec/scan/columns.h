@@ -29,7 +29,8 @@ typedef struct ScanColumns
 	/* Per column, the last dictionary that it had: the next stripe often has the same. */
 	ColumnDictionary **dictionaries;
 
-	List *derived; /* the DerivedColumns that follow all those */
+	List *derived;        /* the DerivedColumns that follow all those */
+	bool has_later_quals; /* which may drop rows that have passed the filter */
 } ScanColumns;
 
 ScanColumns *scan_columns_create(Relation table, const PathColumns *paths, Snapshot snapshot);

@@ -5,6 +5,7 @@
 static DerivedColumn *(*const kinds[])(Expr *source, ExprScope *scope) = {
 	derive_time_steps,
 	derive_text_test,
+	derive_shapes,
 };
 
 static int

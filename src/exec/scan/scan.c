@@ -94,6 +94,7 @@ start_scan(BatchNode *node)
 		scan->columns = scan_columns_create(node->custom.ss.ss_currentRelation, node->scope->paths,
 											estate->es_snapshot);
 		scan->columns->derived = scan->derived;
+		scan->columns->has_later_quals = node->quals != NIL;
 		scan->rows = palloc(sizeof(RowSet));
 		if (scan->top_column >= 0)
 			scan->part_rows = palloc(sizeof(RowSet));

@@ -9,57 +9,28 @@
 #include "utils/hsearch.h"
 
 #include "core/base/hash.h"
-#include "core/text/term.h"
+#include "core/pattern/outline.h"
 #include "runtime/call.h"
+#include "runtime/operators/reduce.h"
 
-/* With fewer, one term is too much of a text to give up. */
-#define MIN_TERMS_TO_MERGE 3
-#define MAX_TERMS_TO_MERGE 64
+/* With fewer, one word is too much of a text to give up. */
+#define MIN_WORDS_TO_MERGE 3
+#define MAX_WORDS_TO_MERGE 64
+#define USUAL_WORDS 16
 
-static bool
-has_digit(ByteSpan term)
-{
-	for (size_t i = 0; i < term.size; i++)
-		if (term.data[i] >= '0' && term.data[i] <= '9')
-			return true;
-	return false;
-}
-
-/* A term with a digit becomes *, and so does a run of them such as 10.0.0.1 or 12:30:05. */
 SQL_FUNCTION(kql_text_shape)
 {
 	ByteSpan text = text_argument(fcinfo, 0);
 	struct varlena *result = palloc(VARHDRSZ + text.size);
-	char *out = VARDATA(result);
-	size_t copied = 0;
-	ByteSpan term;
 
-	for (size_t end = 0; term_next(text, &end, &term);)
-	{
-		size_t gap = end - term.size - copied;
-
-		if (!has_digit(term))
-			continue;
-		if (copied == 0 || gap != 1 || strchr(".:-", text.data[copied]) == NULL)
-		{
-			memcpy(out, text.data + copied, gap);
-			out += gap;
-			*out++ = '*';
-		}
-		copied = end;
-	}
-	memcpy(out, text.data + copied, text.size - copied);
-	SET_VARSIZE(result, out + (text.size - copied) - (char *) result);
+	SET_VARSIZE(result, VARHDRSZ + outline_write(text, (uint8 *) VARDATA(result)));
 	PG_RETURN_POINTER(result);
 }
 
-/* A shape with one term, or one *, left open. */
-typedef struct Variant
+SQL_FUNCTION(kql_shape_example)
 {
-	uint64 hash;
-	size_t start;
-	size_t end;
-} Variant;
+	return PG_GETARG_DATUM(0);
+}
 
 typedef struct Tally
 {
@@ -68,100 +39,114 @@ typedef struct Tally
 	int choosing;
 } Tally;
 
+/* A shape with one word left open. */
+typedef struct Variant
+{
+	uint32 start;
+	uint32 end;
+	Tally *tally; /* of the shapes that have the same text around it */
+} Variant;
+
+typedef struct Variants
+{
+	Variant *items;
+	int count;
+	Variant *chosen; /* or NULL */
+} Variants;
+
 static int
 list_variants(ByteSpan shape, Variant *variants)
 {
 	int count = 0;
-	ByteSpan term;
+	ByteSpan word;
 
-	for (size_t at = 0, end = 0; at < shape.size && count < MAX_TERMS_TO_MERGE; at = end)
+	for (size_t at = 0; count < MAX_WORDS_TO_MERGE && outline_next_word(shape, &at, &word);)
 	{
-		size_t start = term_next(shape, &end, &term) ? end - term.size : (end = shape.size);
-		const uint8_t *star = memchr(shape.data + at, '*', start - at);
+		size_t start = at - word.size;
+		size_t end = at;
 
-		if (star != NULL)
-		{
-			start = star - shape.data;
-			end = start + 1;
-		}
-		if (start < end)
-			variants[count++] =
-				(Variant){hash_span(span_of(shape.data, start)) * 31 +
-							  hash_span(span_of(shape.data + end, shape.size - end)),
-						  start, end};
+		/* As a *, the word would be one with those next to it. */
+		if (start >= 2 && shape.data[start - 2] == '*' && outline_joins(shape.data[start - 1]))
+			start -= 2;
+		if (end + 2 <= shape.size && outline_joins(shape.data[end]) && shape.data[end + 1] == '*')
+			end += 2;
+		variants[count++] = (Variant){start, end};
 	}
-	return count >= MIN_TERMS_TO_MERGE ? count : 0;
+	return count >= MIN_WORDS_TO_MERGE ? count : 0;
 }
 
-static Tally *
-tally_of(HTAB *tallies, const Variant *variant)
+static Variants
+tally_variants(HTAB *tallies, ByteSpan shape)
 {
-	bool found;
-	Tally *tally = hash_search(tallies, &variant->hash, HASH_ENTER, &found);
+	Variant listed[MAX_WORDS_TO_MERGE];
+	int count = list_variants(shape, listed);
 
-	if (!found)
-		*tally = (Tally){variant->hash};
-	return tally;
+	for (Variant *variant = listed; variant < listed + count; variant++)
+	{
+		uint64 hash = hash_span(span_part(shape, 0, variant->start)) * 31 +
+					  hash_span(span_part(shape, variant->end, shape.size));
+		bool found;
+
+		variant->tally =
+			hash_search_with_hash_value(tallies, &hash, (uint32) hash, HASH_ENTER, &found);
+		if (!found)
+			*variant->tally = (Tally){hash};
+		variant->tally->fitting++;
+	}
+	return (Variants){memcpy(palloc(count * sizeof(Variant)), listed, count * sizeof(Variant)),
+					  count};
 }
 
-/* The variant that the most shapes share; an empty one if there is none. */
-static Variant
-choose_variant(HTAB *tallies, ByteSpan shape)
+/* The one that the most shapes share. */
+static void
+choose_variant(Variants *variants)
 {
-	Variant variants[MAX_TERMS_TO_MERGE];
-	Variant best = {0};
 	int most = 1;
 
-	for (int i = 0, count = list_variants(shape, variants); i < count; i++)
-	{
-		int fitting = tally_of(tallies, &variants[i])->fitting;
-
-		if (fitting > most)
+	for (int i = 0; i < variants->count; i++)
+		if (variants->items[i].tally->fitting > most)
 		{
-			most = fitting;
-			best = variants[i];
+			variants->chosen = &variants->items[i];
+			most = variants->chosen->tally->fitting;
 		}
-	}
-	tally_of(tallies, &best)->choosing += most > 1;
-	return best;
+	if (variants->chosen != NULL)
+		variants->chosen->tally->choosing++;
 }
 
-/* Gives each of the distinct shapes its pattern, in which a term that varies is * too. */
+/* Gives each of the distinct shapes its pattern, in which a word that varies is * too. */
 SQL_FUNCTION(kql_merge_shapes)
 {
 	HASHCTL layout = {
 		.keysize = sizeof(uint64), .entrysize = sizeof(Tally), .hcxt = CurrentMemoryContext};
-	HTAB *tallies =
-		hash_create("shape variants", 256, &layout, HASH_ELEM | HASH_BLOBS | HASH_CONTEXT);
 	Datum *shapes;
 	int count;
 
 	deconstruct_array(PG_GETARG_ARRAYTYPE_P(0), TEXTOID, -1, false, TYPALIGN_INT, &shapes, NULL,
 					  &count);
 
-	Variant *chosen = palloc(count * sizeof(Variant));
+	HTAB *tallies = hash_create("shape variants", (long) count * USUAL_WORDS, &layout,
+								HASH_ELEM | HASH_BLOBS | HASH_CONTEXT);
+	Variants *variants = palloc(count * sizeof(Variants));
 
 	for (int i = 0; i < count; i++)
 	{
-		Variant variants[MAX_TERMS_TO_MERGE];
-
 		CHECK_FOR_INTERRUPTS();
-		for (int k = list_variants(varlena_span(shapes[i]), variants); k > 0; k--)
-			tally_of(tallies, &variants[k - 1])->fitting++;
+		variants[i] = tally_variants(tallies, varlena_span(shapes[i]));
 	}
 	for (int i = 0; i < count; i++)
 	{
 		CHECK_FOR_INTERRUPTS();
-		chosen[i] = choose_variant(tallies, varlena_span(shapes[i]));
+		choose_variant(&variants[i]);
 	}
 	for (int i = 0; i < count; i++)
 	{
 		ByteSpan shape = varlena_span(shapes[i]);
+		const Variant *chosen = variants[i].chosen;
 
-		if (tally_of(tallies, &chosen[i])->choosing > 1)
+		if (chosen != NULL && chosen->tally->choosing > 1)
 			shapes[i] = varlena_result(span_of_string(
-				psprintf("%.*s*%.*s", (int) chosen[i].start, shape.data,
-						 (int) (shape.size - chosen[i].end), shape.data + chosen[i].end)));
+				psprintf("%.*s*%.*s", (int) chosen->start, shape.data,
+						 (int) (shape.size - chosen->end), shape.data + chosen->end)));
 	}
 	hash_destroy(tallies);
 	PG_RETURN_ARRAYTYPE_P(construct_array(shapes, count, TEXTOID, -1, false, TYPALIGN_INT));
