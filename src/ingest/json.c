@@ -14,6 +14,7 @@ typedef struct Parser
 {
 	Scanner text;
 	const char *fault;
+	uint32_t nested_values;
 	bool has_escapes; /* the last string has */
 } Parser;
 
@@ -121,6 +122,8 @@ skip_value(Parser *parser, int depth)
 {
 	ByteSpan string;
 
+	if (++parser->nested_values > JSON_MAX_VALUES)
+		return fail(parser, "the JSON has more than 1,000,000 nested values");
 	if (take_token(parser, '"'))
 		return take_string(parser, &string);
 

@@ -10,6 +10,9 @@
 
 #define JSON_MAX_DEPTH 1000
 
+/* In one record. To make jsonb takes up to 800 bytes for each, however short it is. */
+#define JSON_MAX_VALUES 1000000
+
 /* Adds the members, with their strings unescaped but not repaired. Returns a fault, or NULL. */
 const char *json_split_object(ByteSpan text, NamedValues *values);
 

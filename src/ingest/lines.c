@@ -40,9 +40,15 @@ text_record_size(LineScanner *scanner, ByteSpan text, uint32_t *lines)
 	{
 		ByteSpan next = span_of(text.data + size, text.size - size);
 
-		next.size = next.size > 0 ? line_size(scanner, next) : INCOMPLETE;
-		if (next.size == INCOMPLETE)
-			return scanner->end == TEXT_GOES_ON ? INCOMPLETE : size;
+		size_t next_size = next.size > 0 ? line_size(scanner, next) : INCOMPLETE;
+
+		/* The head of a line tells whose it is, so a long one need not be here whole. */
+		if (next_size != INCOMPLETE)
+			next.size = next_size;
+		else if (scanner->end != TEXT_GOES_ON)
+			return size;
+		else if (next.size < TEXT_LOG_HEAD_SIZE)
+			return INCOMPLETE;
 		if (next.data[0] == 0)
 			break;
 		if (text_log_has_time(next, layout->style, &layout->times))
@@ -52,6 +58,8 @@ text_record_size(LineScanner *scanner, ByteSpan text, uint32_t *lines)
 		}
 		if (!has_time && next.data[0] != ' ' && next.data[0] != '\t')
 			break;
+		if (next_size == INCOMPLETE)
+			return INCOMPLETE;
 		size += next.size;
 	}
 	return size;

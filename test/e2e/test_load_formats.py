@@ -149,6 +149,11 @@ class Formats(NewTableTest):
             self.assertEqual([row["Message"] for row in rows], records)
             self.assertEqual([row["Line"] for row in rows], [1, 2, 3, 7])
 
+    def test_the_size_limit_is_for_each_line(self):
+        line = "2024-03-05 10:00:00 " + "x" * (65 << 20)
+        self.load(gzip.compress(f"{line}\n{line}\n".encode(), 1))
+        self.assertEqual(self.values('octet_length("Message")'), [str(len(line))] * 2)
+
     def test_text_fills_only_the_columns_of_a_declared_table(self):
         self.sql("CREATE TABLE t (timestamp timestamptz, message text) USING logs_am")
         self.load("2024-03-05 10:00:00,005 INFO up\n")
@@ -168,6 +173,7 @@ class Formats(NewTableTest):
             ('{"a":1}\nplain\n{"a":1}\n', "line 2: the record is not a JSON object"),
             ('[{"a":1},\n{"a":2}', "line 2: the JSON array is cut short"),
             ('{"a":' + "[" * 2000 + "\n", "line 1: the JSON is nested more than"),
+            ('{"a":[' + "1," * 1_000_000 + "1]}", "line 1: .*more than 1,000,000 nested values"),
             ("a,b\n1,2\n3,4\n5\n", "line 4: expected 2 fields"),
             (gzip.compress(b"a line\n" * 9)[:-9], "cut short"),
             (bytes(range(256)), "line 1: the file is not text"),
