@@ -13,6 +13,7 @@
 #define KQL_MAX_SQL_BYTES (16 << 20)
 #define KQL_MAX_DEPTH 500
 #define KQL_MAX_COLUMNS 1600
+#define KQL_MAX_FUNCTIONS 100
 #define KQL_MAX_UNION_TABLES 1000
 
 /* Ends the SQL of a query with an h'...' literal. The query log then hides all of its strings. */
@@ -36,7 +37,15 @@ typedef struct KqlTable
 	bool is_view;                    /* a wildcard passes over it */
 	bool is_sharded;                 /* by logs_am.create_sharded() */
 	const char *distribution_column; /* by which Citus spreads it, or NULL */
+	const char *rows_sql;            /* a SELECT of all its columns to read in its place, or NULL */
 } KqlTable;
+
+typedef struct KqlFunction
+{
+	const char *schema;
+	const char *name;
+	const char *definition; /* "(parameters) {body}", and what bind/stored.c says may follow */
+} KqlFunction;
 
 /* A query parameter's value, or a property of `render`. */
 typedef struct KqlSetting
@@ -68,6 +77,10 @@ typedef struct KqlCatalog
 
 	/* The columns of the function logs_am.NAME, for a '|' after a management command. */
 	const KqlTable *(*describe_command)(void *context, const char *name, Arena *arena);
+
+	/* The stored function of exactly this name, or NULL. */
+	const KqlFunction *(*find_function)(void *context, const char *schema, const char *name,
+										Arena *arena);
 } KqlCatalog;
 
 typedef enum KqlErrorKind

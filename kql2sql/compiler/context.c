@@ -11,7 +11,7 @@
 #define MAX_SUGGESTED_BYTES 64
 
 static void
-check_text(Compiler *compiler)
+check_text(Compiler *compiler, Position start)
 {
 	ByteSpan text = compiler->text;
 
@@ -19,7 +19,7 @@ check_text(Compiler *compiler)
 		compiler_fail(compiler, KQL_ERROR_LIMIT, 0, "the query is longer than %d bytes",
 					  KQL_MAX_QUERY_BYTES);
 
-	for (size_t at = 0; at < text.size;)
+	for (size_t at = start; at < text.size;)
 	{
 		utf8proc_int32_t character = text.data[at];
 		utf8proc_ssize_t size =
@@ -44,7 +44,7 @@ compiler_run(ByteSpan text, const KqlCatalog *catalog, Arena *arena, KqlError *e
 	*error = (KqlError){0};
 	if (setjmp(compiler.on_error) != 0)
 		return false;
-	check_text(&compiler);
+	check_text(&compiler, 0);
 	work(&compiler, result);
 	return true;
 }
@@ -76,6 +76,44 @@ compiler_format(Compiler *compiler, const char *format, ...)
 }
 
 void
+compiler_include(Compiler *compiler, Inclusion *inclusion, const char *name, const char *text)
+{
+	ByteBuffer whole = compiler_buffer(compiler);
+
+	*inclusion = (Inclusion){name, compiler->text.size + 1, compiler->position};
+	bytes_append(&whole, compiler->text.data, compiler->text.size);
+	buffer_put(&whole, "\n");
+	buffer_put(&whole, text);
+	compiler->text = span_of(whole.data, whole.size);
+	compiler->steps_left += STEPS_PER_BYTE * strlen(text);
+	vec_push(compiler, &compiler->inclusions, inclusion);
+	if (compiler->inclusions.count > KQL_MAX_FUNCTIONS)
+		compiler_fail(compiler, KQL_ERROR_LIMIT, compiler->position,
+					  "the query uses more than %d stored functions", KQL_MAX_FUNCTIONS);
+	check_text(compiler, inclusion->start);
+}
+
+/* Says in the message which functions the position is in, and returns one in the query. */
+static Position
+leave_inclusions(Compiler *compiler, Position position)
+{
+	for (int i = compiler->inclusions.count - 1; i >= 0; i--)
+	{
+		const Inclusion *inclusion = compiler->inclusions.items[i];
+		int line = 1;
+
+		if (position < inclusion->start)
+			continue;
+		for (Position at = inclusion->start; at < position; at++)
+			line += compiler->text.data[at] == '\n';
+		compiler->error->message = compiler_format(compiler, "in line %d of %s(): %s", line,
+												   inclusion->name, compiler->error->message);
+		position = inclusion->first_use;
+	}
+	return position;
+}
+
+void
 compiler_fail(Compiler *compiler, KqlErrorKind kind, Position position, const char *format, ...)
 {
 	KqlError *error = compiler->error;
@@ -85,6 +123,7 @@ compiler_fail(Compiler *compiler, KqlErrorKind kind, Position position, const ch
 	error->message = format_arguments(compiler, format, arguments);
 	va_end(arguments);
 
+	position = leave_inclusions(compiler, position);
 	error->kind = kind;
 	error->line = error->column = error->character = 1;
 	for (Position at = 0; at < position; at++)

@@ -25,6 +25,14 @@ typedef struct Vec
 		 item##_at != item##_end && (item = *item##_at, true); item##_at++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
+/* A stored function's text, which has been appended to the query's. */
+typedef struct Inclusion
+{
+	const char *name;
+	Position start;
+	Position first_use;
+} Inclusion;
+
 typedef struct Compiler
 {
 	Arena *arena;
@@ -32,6 +40,7 @@ typedef struct Compiler
 	const KqlCatalog *catalog;
 	Vec tables;                 /* those found so far */
 	bool has_distributed_table; /* Citus spreads one that is scanned */
+	Vec inclusions;             /* Inclusion, by their start */
 	int alias_count;
 	Vec shared_sources; /* Source: the queries of the WITH clause, each after those it reads */
 	Vec materialized;   /* for the binder */
@@ -50,6 +59,9 @@ typedef struct Compiler
 /* Runs `work`, and returns false if it fails. */
 bool compiler_run(ByteSpan text, const KqlCatalog *catalog, Arena *arena, KqlError *error,
 				  void (*work)(Compiler *compiler, void *result), void *result);
+
+/* Errors in the text are then reported where the query first uses it. */
+void compiler_include(Compiler *compiler, Inclusion *inclusion, const char *name, const char *text);
 
 _Noreturn void compiler_fail(Compiler *compiler, KqlErrorKind kind, Position position,
 							 const char *format, ...) __attribute__((format(printf, 4, 5)));

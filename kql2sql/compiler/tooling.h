@@ -44,3 +44,20 @@ typedef struct KqlHead
  */
 bool kql_find_head(ByteSpan query, const KqlCatalog *catalog, const char *operators,
 				   const char *purpose, Arena *arena, KqlHead *head, KqlError *error);
+
+typedef struct KqlFunctionParts
+{
+	const char *parameters; /* with the parentheses */
+	const char *body;       /* with the braces */
+	const char *folder;
+} KqlFunctionParts;
+
+bool kql_function_parts(const KqlFunction *function, Arena *arena, KqlFunctionParts *parts,
+						KqlError *error);
+
+/* Compiles a call with made-up arguments. One that takes a table is only parsed. */
+bool kql_check_function(const KqlFunction *function, const KqlCatalog *catalog, Arena *arena,
+						KqlError *error);
+
+/* No stored function can have such a name. */
+bool kql_name_is_built_in(const char *name);

@@ -21,8 +21,18 @@ bool relation_is_logs_am(Relation relation);
  */
 void am_append_stripe(Relation table, ByteSpan stripe);
 
+typedef enum InsertKind
+{
+	INSERT_OF_ROW,
+	INSERT_OF_MOVED_ROW, /* by an UPDATE, from another partition */
+	INSERT_OF_STRIPE,    /* by a load, outside any query */
+} InsertKind;
+
 /* Is told of inserted rows, which may still be buffered, but not of updated ones. */
-extern void (*am_insert_hook)(Relation table, RowRange rows);
+extern void (*am_insert_hook)(Relation table, RowRange rows, InsertKind kind);
+
+/* Is called where a load of stripes would fire AFTER STATEMENT triggers. */
+extern void (*am_stripes_done_hook)(void);
 
 /* Whether this backend is inside logs_am.load. */
 bool am_is_loading(void);

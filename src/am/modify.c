@@ -19,7 +19,10 @@
 #include "storage/speculation.h"
 #include "storage/write_buffer.h"
 
-void (*am_insert_hook)(Relation table, RowRange rows);
+void (*am_insert_hook)(Relation table, RowRange rows, InsertKind kind);
+
+/* The command that has just taken a row out of a partition, to insert it into another. */
+static Writer mover;
 
 static bool allow_unreplicated_writes;
 
@@ -65,12 +68,18 @@ insert_many(Relation table, TupleTableSlot **slots, int count, CommandId cid, in
 	refuse_if_published(table, CMD_INSERT);
 	write_buffer_insert(table, slots, count, cid, options & TABLE_INSERT_FROZEN);
 	pgstat_count_heap_insert(table, count);
+
+	bool is_moved = mover.xid != 0 && writer_equals(mover, current_writer(cid));
+
+	if (is_moved)
+		mover.xid = 0;
 	for (int i = 0; i < count && am_insert_hook != NULL; i++)
 	{
 		uint64 row;
 
 		tid_to_row_number(&slots[i]->tts_tid, &row);
-		am_insert_hook(table, (RowRange){row, row + 1});
+		am_insert_hook(table, (RowRange){row, row + 1},
+					   is_moved ? INSERT_OF_MOVED_ROW : INSERT_OF_ROW);
 	}
 }
 
@@ -97,7 +106,7 @@ am_append_stripe(Relation table, ByteSpan stripe)
 
 	pgstat_count_heap_insert(table, (int64) (rows.end - rows.first));
 	if (am_insert_hook != NULL)
-		am_insert_hook(table, rows);
+		am_insert_hook(table, rows, INSERT_OF_STRIPE);
 }
 
 void
@@ -138,6 +147,8 @@ delete_row(Relation table, ItemPointer tid, CommandId cid, Snapshot snapshot, Sn
 		elog(ERROR, "attempted to delete invisible tuple");
 	if (result == TM_Ok)
 		pgstat_count_heap_delete(table);
+	if (result == TM_Ok && changes_partition)
+		mover = current_writer(cid);
 	return result;
 }
 

@@ -20,6 +20,7 @@
 #include "utils/syscache.h"
 
 #include "pg/citus.h"
+#include "query/policies/functions.h"
 #include "query/shards/spread.h"
 #include "query/views/views.h"
 
@@ -184,6 +185,10 @@ describe_command(void *context, const char *name, Arena *arena)
 	return arena_copy(arena, &table, sizeof table);
 }
 
-const KqlCatalog database_catalog = {find_table,  list_tables,
-									 NULL,        database_name,
-									 query_texts, .describe_command = describe_command};
+const KqlCatalog database_catalog = {find_table,
+									 list_tables,
+									 NULL,
+									 database_name,
+									 query_texts,
+									 .describe_command = describe_command,
+									 .find_function = find_stored_function};

@@ -35,6 +35,14 @@ report_kql_error(const char *kql, const KqlError *error)
 			internalerrposition(error->character));
 }
 
+void
+report_stored_kql_error(const KqlError *error)
+{
+	ereport(ERROR, errcode(error_codes[error->kind]),
+			errmsg("%s", text_from_compiler(error->message)),
+			error->hint != NULL ? errhint("%s", text_from_compiler(error->hint)) : 0);
+}
+
 static const char *
 parameter_text(JsonbValue *value)
 {

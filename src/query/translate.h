@@ -22,3 +22,5 @@ char *translate_kql(KqlRequest request);
 char *translate_kql_as(KqlRequest request, TupleDesc wanted);
 
 void report_kql_error(const char *kql, const KqlError *error);
+/* For KQL that is not the text of the statement. */
+void report_stored_kql_error(const KqlError *error) __attribute__((noreturn));

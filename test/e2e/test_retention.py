@@ -2,8 +2,8 @@
 
 import json
 
-from policy_support import PolicyTest, Session, call
-from support import output_of, psql, wait_until
+from policy_support import PolicyTest
+from support import kql_call, output_of, psql, wait_until
 
 SEGMENT = 131072
 MONTH = ".alter-merge table t policy retention softdelete = 30d"
@@ -64,7 +64,7 @@ class Retention(PolicyTest):
         ]:
             with self.subTest(options=options):
                 command = f".alter-merge table {table} policy retention {options}"
-                self.assertIn(message, self.sql_error(call(command)))
+                self.assertIn(message, self.sql_error(kql_call(command)))
 
     def test_a_writer_drops_whole_old_stripes(self):
         self.sql(stripe("40d") + stripe("30d 1s") + stripe("29d 23h") + """
@@ -109,11 +109,11 @@ class Retention(PolicyTest):
 
     def test_only_a_committed_policy_acts(self):
         self.sql(stripe("40d"))
-        self.sql(f"BEGIN; {call(MONTH)} {TICK} ROLLBACK; {TICK}")
-        self.sql(f"BEGIN; SAVEPOINT s; {call(MONTH)} {TICK} ROLLBACK TO s; {TICK} COMMIT")
-        self.sql(f"EXPLAIN {call(MONTH)} PREPARE p AS {call(MONTH)} {TICK}")
-        self.assertIn("a view", self.sql_error(f"CREATE VIEW v AS {call(MONTH)}"))
-        self.assertIn("EXPLAIN", self.sql_error(f"EXPLAIN ANALYZE {call(MONTH)}"))
+        self.sql(f"BEGIN; {kql_call(MONTH)} {TICK} ROLLBACK; {TICK}")
+        self.sql(f"BEGIN; SAVEPOINT s; {kql_call(MONTH)} {TICK} ROLLBACK TO s; {TICK} COMMIT")
+        self.sql(f"EXPLAIN {kql_call(MONTH)} PREPARE p AS {kql_call(MONTH)} {TICK}")
+        self.assertIn("a view", self.sql_error(f"CREATE VIEW v AS {kql_call(MONTH)}"))
+        self.assertIn("EXPLAIN", self.sql_error(f"EXPLAIN ANALYZE {kql_call(MONTH)}"))
         self.assertEqual(self.old_rows(), 1000)
         self.kql(MONTH)
         self.sql(f"ALTER TABLE t DISABLE TRIGGER ALL; {TICK}")
@@ -122,17 +122,17 @@ class Retention(PolicyTest):
     def test_snapshots_keep_their_rows_and_nobody_waits(self):
         self.sql(stripe("40d") + stripe("40d", first=1001) + stripe("40d", first=2001))
         self.kql(MONTH)
-        reader, locker, writer = Session(self), Session(self), Session(self)
-        reader.run("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1")
-        locker.run("BEGIN; SELECT FROM t WHERE id = 5 FOR KEY SHARE")
-        writer.run("BEGIN;" + stripe("40d", first=3001) + "DELETE FROM t WHERE id = 1005")
+        reader, locker, writer = self.session(), self.session(), self.session()
+        reader.ask("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1;")
+        locker.ask("BEGIN; SELECT FROM t WHERE id = 5 FOR KEY SHARE;")
+        writer.ask("BEGIN;" + stripe("40d", first=3001) + "DELETE FROM t WHERE id = 1005;")
         self.sql(TICK)
         self.assertEqual(self.sql("SELECT count(*), max(id) FROM t WHERE id > 0"), "2000|2000")
-        locker.run("COMMIT")
-        writer.run("COMMIT")
+        locker.ask("COMMIT;")
+        writer.ask("COMMIT;")
         self.sql(TICK + "VACUUM t")
         self.assertEqual(self.old_rows(), 0)
-        self.assertEqual(reader.run("SELECT count(*), sum(id) FROM t"), "3000|4501500")
+        self.assertEqual(reader.ask("SELECT count(*), sum(id) FROM t;"), "3000|4501500")
 
     def test_a_serializable_writer_leaves_it_to_a_worker(self):
         self.sql(stripe("40d"))
@@ -174,8 +174,8 @@ class Retention(PolicyTest):
     def test_uncommitted_rows_push_nothing_out(self):
         self.sql("ALTER TABLE t ADD noise text;" + stripe("1d", SEGMENT) + stripe("1h"))
         self.kql(".alter-merge table t policy retention maxsize = '1MB'")
-        Session(self).run("""BEGIN; INSERT INTO t SELECT now(), g, md5(g::text)
-                             FROM generate_series(1, 100000) g""")
+        self.session().ask("""BEGIN; INSERT INTO t SELECT now(), g, md5(g::text)
+                             FROM generate_series(1, 100000) g;""")
         self.sql(TICK)
         self.assertEqual(self.count("t"), SEGMENT + 1001)
 
@@ -198,14 +198,14 @@ class Retention(PolicyTest):
         self.sql(stripe("40d") + f"GRANT INSERT, TRIGGER ON t TO {self.other}")
         other = f"SET ROLE {self.other};"
         for script in [
-            call(MONTH),
-            call(".delete table t policy retention"),
+            kql_call(MONTH),
+            kql_call(".delete table t policy retention"),
             "SELECT logs_am.drop_before('t', now())",
             """CREATE TRIGGER logs_am_retention AFTER UPDATE OF time ON t
                EXECUTE FUNCTION logs_am.retention('1d', '')""",
         ]:
             self.assertIn("must be owner", self.sql_error(other + script))
-        self.sql(f"""SET ROLE {self.owner}; {call(MONTH)}
+        self.sql(f"""SET ROLE {self.owner}; {kql_call(MONTH)}
                      ALTER TABLE t ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
                      CREATE POLICY adds ON t FOR INSERT WITH CHECK (true)""")
         self.sql(other + TICK)

@@ -38,6 +38,13 @@ static const char names_query[] =
 	" AND pg_catalog.pg_table_is_visible(c.oid) AND NOT c.relispartition"
 	" AND c.oid >= 16384 AND pg_catalog.has_table_privilege(c.oid, 'SELECT')";
 
+static const char function_query[] =
+	"SELECT n.nspname, p.prosrc FROM pg_catalog.pg_proc p "
+	"JOIN pg_catalog.pg_namespace n ON n.oid = p.pronamespace "
+	"JOIN pg_catalog.pg_language l ON l.oid = p.prolang AND l.lanname = 'kql' "
+	"WHERE p.proname = $2::pg_catalog.text AND p.pronargs = 0"
+	"  AND coalesce(n.nspname = $1::pg_catalog.text, pg_catalog.pg_function_is_visible(p.oid))";
+
 static PGresult *
 ask(ServerCatalog *server, const char *query, int count, const char *const *parameters,
 	Arena *arena)
@@ -129,8 +136,25 @@ database_name(void *server, Arena *arena)
 	return name != NULL ? name : "";
 }
 
+static const KqlFunction *
+find_function(void *server, const char *schema, const char *name, Arena *arena)
+{
+	PGresult *result = ask(server, function_query, 2, (const char *[]){schema, name}, arena);
+	KqlFunction *function = NULL;
+
+	if (PQntuples(result) > 0)
+	{
+		function = ARENA_ARRAY(arena, KqlFunction, 1);
+		*function =
+			(KqlFunction){copy_value(result, 0, 0, arena), name, copy_value(result, 0, 1, arena)};
+	}
+	PQclear(result);
+	return function;
+}
+
 KqlCatalog
 server_catalog(ServerCatalog *server)
 {
-	return (KqlCatalog){find_table, list_tables, server, database_name, query_texts};
+	return (KqlCatalog){find_table,    list_tables, server,
+						database_name, query_texts, .find_function = find_function};
 }

@@ -19,6 +19,9 @@ typedef struct Let
 	Scalar *scalar;     /* an argument or a query parameter */
 	int tabular_depth;  /* at which it was bound */
 	const Select *rows; /* an argument, or the input of `as` */
+
+	/* For the nameless let that starts its scope. Its `home` is the same let of the caller. */
+	const struct StoredFunction *function;
 } Let;
 
 /* What the aggregates of one operator share. */
@@ -48,7 +51,7 @@ scope_with_row(Scope scope, const Select *row)
 Scope scope_with_let(Scope scope, Let let);
 const Let *scope_find_let(Scope scope, const char *name);
 
-/* The let that defines a function of this name, or NULL. */
+/* The let that defines a function of this name, or the stored function, or NULL. */
 const Let *scope_find_function(Scope scope, const char *name);
 
 /* Adds the statements, which are NODE_LETs and NODE_QUERY_PARAMETERs. */
@@ -58,6 +61,19 @@ Scope bind_lets(Scope scope, Vec statements);
 bool let_is_tabular(Scope scope, const Let *let);
 Scalar *let_bind_scalar(Scope scope, const Let *let, const Node *use);
 Select *let_bind_tabular(Scope scope, const Let *let, const Node *use, const Select *piped);
+
+/* stored.c */
+
+typedef struct TableName
+{
+	const char *schema;
+	const char *name; /* NULL if a node names no table */
+} TableName;
+
+const Let *scope_find_stored(Scope scope, const char *name);
+
+/* As table_find, but a stored function looks in its own schema first, and follows renames. */
+const KqlTable *scope_find_table(Scope scope, TableName wanted);
 
 /* parameter.c */
 
@@ -81,6 +97,7 @@ void bind_tables(Scope scope, const Node *node, bool is_fuzzy, Vec *selects);
 
 /* Matches exactly, else as PostgreSQL folds the name. NULL if there is none. */
 const KqlTable *table_find(Compiler *compiler, const char *schema, const char *name);
+const KqlTable *table_find_exactly(Compiler *compiler, const char *schema, const char *name);
 Select *table_scan(Compiler *compiler, const KqlTable *table);
 
 /* columns.c */

@@ -15,6 +15,8 @@ bind_name(Scope scope, const Node *node)
 	{
 		const Let *let = scope_find_let(scope, node->name);
 
+		if (let == NULL && column == NULL)
+			let = scope_find_stored(scope, node->name);
 		if (let != NULL)
 			return let_bind_scalar(scope, let, node);
 	}

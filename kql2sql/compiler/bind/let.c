@@ -36,7 +36,7 @@ scope_find_function(Scope scope, const char *name)
 {
 	const Let *let = scope_find_let(scope, name);
 
-	return let != NULL && lambda_of(let) != NULL ? let : NULL;
+	return let != NULL && lambda_of(let) != NULL ? let : scope_find_stored(scope, name);
 }
 
 static Scope

@@ -24,8 +24,8 @@ static const Reading readings[] = {
 	{0},
 };
 
-static const KqlTable *
-find_exactly(Compiler *compiler, const char *schema, const char *name)
+const KqlTable *
+table_find_exactly(Compiler *compiler, const char *schema, const char *name)
 {
 	VEC_EACH (const KqlTable, table, compiler->tables)
 		if (schema == NULL && same_text(table->name, name))
@@ -42,10 +42,10 @@ find_exactly(Compiler *compiler, const char *schema, const char *name)
 const KqlTable *
 table_find(Compiler *compiler, const char *schema, const char *name)
 {
-	const KqlTable *table = find_exactly(compiler, schema, name);
+	const KqlTable *table = table_find_exactly(compiler, schema, name);
 
 	if (table == NULL)
-		table = find_exactly(compiler, schema, name_folded(compiler, name));
+		table = table_find_exactly(compiler, schema, name_folded(compiler, name));
 	if (table == NULL && schema != NULL && !same_text(schema, name_folded(compiler, schema)))
 		table = table_find(compiler, name_folded(compiler, schema), name);
 	return table;

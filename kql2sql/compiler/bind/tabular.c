@@ -13,12 +13,6 @@ typedef struct Materialized
 	const Select *rows;
 } Materialized;
 
-typedef struct TableName
-{
-	const char *schema;
-	const char *name; /* NULL if the node names no table */
-} TableName;
-
 static bool
 is_column(Scope scope, const char *name)
 {
@@ -96,7 +90,13 @@ static const Let *
 let_used_by(Scope scope, const Node *node)
 {
 	if (node->kind == NODE_NAME)
-		return scope_find_let(scope, node->name);
+	{
+		const Let *let = scope_find_let(scope, node->name);
+
+		return let != NULL || scope_find_table(scope, table_name(scope, node)) != NULL
+				   ? let
+				   : scope_find_stored(scope, node->name);
+	}
 	if (is_call(node, "table") && node->operands.count > 0)
 	{
 		const Let *let = scope_find_let(scope, table_name(scope, node).name);
@@ -119,7 +119,7 @@ bind_is_tabular(Scope scope, const Node *node)
 	if (let != NULL)
 		is_tabular = let_is_tabular(scope, let);
 	else if (node->kind == NODE_NAME)
-		is_tabular = table_find(scope.compiler, NULL, node->name) != NULL;
+		is_tabular = scope_find_table(scope, table_name(scope, node)) != NULL;
 	else
 		is_tabular = node->kind == NODE_PIPELINE || is_call(node, "table") ||
 					 is_call(node, "materialize") || is_call(node, "materialized_view") ||
@@ -144,7 +144,7 @@ static Select *
 bind_table(Scope scope, TableName wanted, Position position)
 {
 	Compiler *compiler = scope.compiler;
-	const KqlTable *table = table_find(compiler, wanted.schema, wanted.name);
+	const KqlTable *table = scope_find_table(scope, wanted);
 
 	if (table != NULL)
 		return table_scan(compiler, table);
@@ -278,8 +278,9 @@ bind_table_pattern(Scope scope, const Node *pattern)
 			continue;
 
 		const KqlTable *table = table_find(compiler, NULL, name);
+		bool is_hidden = scope_find_let(scope, name) != NULL && scope_find_function(scope, name);
 
-		if (table != NULL && !table->is_view && scope_find_function(scope, name) == NULL)
+		if (table != NULL && !table->is_view && !is_hidden)
 			vec_push(compiler, &selects, table_scan(compiler, table));
 	}
 	for (const Let *let = scope.lets; let != NULL; let = let->earlier)
@@ -299,7 +300,7 @@ is_missing(Scope scope, const Node *node)
 
 	TableName table = let_used_by(scope, node) == NULL ? table_name(scope, node) : (TableName){0};
 
-	return table.name != NULL && table_find(scope.compiler, table.schema, table.name) == NULL;
+	return table.name != NULL && scope_find_table(scope, table) == NULL;
 }
 
 void

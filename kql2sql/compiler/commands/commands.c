@@ -36,6 +36,16 @@ static const Command commands[] = {
 	{"alter table <table> policy retention <retention>", "alter_retention", 5, true},
 	{"alter-merge table <table> policy retention <retention-changes>", "alter_retention", 5, true},
 	{"delete table <table> policy retention", "delete_retention", 5, true},
+	{"show table <table> policy update", "show_update_policy", 5},
+	{"alter table <table> policy update <update>", "alter_update_policy", 5, true},
+	{"alter-merge table <table> policy update <more-updates>", "alter_update_policy", 5, true},
+	{"delete table <table> policy update", "delete_update_policy", 5, true},
+	{"show functions", "show_functions", 5},
+	{"show function <function>", "show_function", 5},
+	{"create function <new-function>", "store_function", 5, true},
+	{"alter function <altered-function>", "store_function", 5, true},
+	{"create-or-alter function <any-function>", "store_function", 5, true},
+	{"drop function <function> <ifexists>", "drop_function", 5, true},
 	{"drop table <table> <ifexists>", "drop_table", 4, true},
 	{"show materialized-views", "show_materialized_views", 7},
 	{"show materialized-view <table>", "show_materialized_view", 7},
@@ -134,6 +144,12 @@ static const struct
 	{"<docstring>", read_docstring},
 	{"<retention>", read_retention},
 	{"<retention-changes>", read_retention_changes},
+	{"<update>", read_update_policy},
+	{"<more-updates>", read_more_update_policies},
+	{"<function>", read_function_name},
+	{"<new-function>", read_new_function},
+	{"<altered-function>", read_altered_function},
+	{"<any-function>", read_any_function},
 	{"<ifexists>", read_ifexists},
 	{"<view-manner>", read_view_manner},
 	{"<view-properties>", read_view_properties},
@@ -192,7 +208,8 @@ refuse_command(Parser *rest, Position start)
 		parser_hyphenated_word(rest);
 	else if (rest->token->kind != TOKEN_END)
 		parser_fail_expected(rest, "the end of the command");
-	compiler_hint(compiler, "There are .show tables, .show table, .create table and .drop table.");
+	compiler_hint(compiler, "There are commands for tables, functions, materialized views, and the "
+							"retention and update policies.");
 	compiler_refuse(compiler, start, "the management command '%.*s'",
 					(int) (rest->token[-1].end - start), compiler->text.data + start);
 }

@@ -1,6 +1,6 @@
 #include "compiler/commands/policies.h"
 
-#include "compiler/plan/select.h"
+#include "compiler/bind/binder.h"
 #include "compiler/syntax/literal.h"
 
 static const struct
@@ -13,6 +13,15 @@ static const struct
 	{"column", "Column"},
 	{"recoverability", "Recoverability"},
 };
+
+static void
+read_policy_text(Parser *parser, Vec *arguments)
+{
+	if (!parser_at_string(parser))
+		parser_fail_expected(parser, "the policy, as a string of JSON");
+	vec_push(parser->compiler, arguments,
+			 scalar_string(parser->compiler, literal_accept(parser)->text));
+}
 
 static bool
 read_retention_option(Parser *parser, Vec *pairs)
@@ -41,7 +50,7 @@ read_retention_policy(Parser *parser, Vec *arguments, bool merges)
 	Vec pairs = {0};
 
 	if (parser_at_string(parser))
-		vec_push(compiler, arguments, scalar_string(compiler, literal_accept(parser)->text));
+		read_policy_text(parser, arguments);
 	else
 	{
 		while (read_retention_option(parser, &pairs))
@@ -65,4 +74,112 @@ void
 read_retention_changes(Parser *parser, Vec *arguments)
 {
 	read_retention_policy(parser, arguments, true);
+}
+
+void
+read_update_policy(Parser *parser, Vec *arguments)
+{
+	read_policy_text(parser, arguments);
+	vec_push(parser->compiler, arguments, scalar_integer(parser->compiler, TYPE_BOOL, false));
+}
+
+void
+read_more_update_policies(Parser *parser, Vec *arguments)
+{
+	read_policy_text(parser, arguments);
+	vec_push(parser->compiler, arguments, scalar_integer(parser->compiler, TYPE_BOOL, true));
+}
+
+void
+read_function_name(Parser *parser, Vec *arguments)
+{
+	vec_push(parser->compiler, arguments, scalar_string(parser->compiler, parser_name(parser)));
+}
+
+typedef struct FunctionProperties
+{
+	const char *docstring;
+	const char *folder; /* as it is spelled after the body */
+	bool is_checked;
+} FunctionProperties;
+
+static const char *
+text_since(const Parser *parser, const Token *first)
+{
+	return compiler_string(parser->compiler, span_of(parser->compiler->text.data + first->start,
+													 parser->token[-1].end - first->start));
+}
+
+static void
+read_function_property(Parser *parser, FunctionProperties *properties)
+{
+	Position position = parser->token->start;
+	const char *name = name_folded(parser->compiler, parser_name(parser));
+
+	parser_expect(parser, "=");
+
+	const Token *first = parser->token;
+	bool is_string = parser_at_string(parser);
+	const char *value = parser_setting_value(parser);
+	bool is_true = same_text(name_folded(parser->compiler, value), "true");
+
+	if (same_text(name, "docstring"))
+		properties->docstring = value;
+	else if (same_text(name, "folder") && is_string)
+		properties->folder =
+			compiler_format(parser->compiler, "\nfolder %s", text_since(parser, first));
+	else if (same_text(name, "skipvalidation"))
+		properties->is_checked = !is_true;
+	else if (!same_text(name, "view") || is_true)
+		compiler_refuse(parser->compiler, position, "the property %s = %s", name, value);
+}
+
+/* function: ("with" "(" name "=" value, ... ")")? name lambda */
+static void
+read_function(Parser *parser, Vec *arguments, const char *mode)
+{
+	Compiler *compiler = parser->compiler;
+	FunctionProperties properties = {"", "", true};
+
+	if (parser_accept(parser, "with"))
+	{
+		parser_expect(parser, "(");
+		do
+			read_function_property(parser, &properties);
+		while (parser_accept(parser, ","));
+		parser_expect(parser, ")");
+	}
+	read_function_name(parser, arguments);
+
+	const Token *first = parser->token;
+
+	if (!parser_at(parser, "("))
+		parser_fail_expected(parser, "'('");
+	parser_lambda(parser);
+	vec_push_all(
+		compiler, arguments,
+		VEC_OF(compiler,
+			   scalar_string(compiler, compiler_format(compiler, "%s%s", text_since(parser, first),
+													   properties.folder)),
+			   scalar_string(compiler, properties.docstring),
+			   scalar_integer(compiler, TYPE_BOOL, properties.is_checked),
+			   scalar_string(compiler, mode)));
+}
+
+void
+read_new_function(Parser *parser, Vec *arguments)
+{
+	read_function(parser, arguments, parser_accept(parser, "ifnotexists") ? "keep" : "create");
+}
+
+void
+read_altered_function(Parser *parser, Vec *arguments)
+{
+	read_function(parser, arguments, "alter");
+}
+
+void
+read_any_function(Parser *parser, Vec *arguments)
+{
+	read_function(parser, arguments, "replace");
 }

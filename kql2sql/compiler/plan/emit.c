@@ -300,7 +300,16 @@ emit_source(Emitter *emitter, const Source *source)
 	switch (source->kind)
 	{
 		case SOURCE_TABLE:
-			if (source->table->schema != NULL)
+			if (source->table->rows_sql != NULL)
+			{
+				put(emitter, "(");
+				put(emitter, source->table->rows_sql);
+				put(emitter, ")");
+				if (source->alias != NULL)
+					break;
+				put(emitter, " AS ");
+			}
+			else if (source->table->schema != NULL)
 			{
 				put_name(emitter, source->table->schema);
 				put(emitter, ".");

@@ -324,8 +324,14 @@ lex_symbol(Lexer *lexer)
 const Token *
 lex_query(Compiler *compiler)
 {
+	return lex_from(compiler, 0);
+}
+
+const Token *
+lex_from(Compiler *compiler, Position start)
+{
 	const char *text = compiler_string(compiler, compiler->text);
-	Lexer lexer = {compiler, text, text};
+	Lexer lexer = {compiler, text, text + start};
 	ByteBuffer tokens = compiler_buffer(compiler);
 	ByteBuffer scratch = compiler_buffer(compiler);
 

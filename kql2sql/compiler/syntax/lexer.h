@@ -24,3 +24,4 @@ typedef struct Token
 
 /* The array ends with a TOKEN_END. */
 const Token *lex_query(Compiler *compiler);
+const Token *lex_from(Compiler *compiler, Position start);

@@ -79,6 +79,7 @@ const Ordering *parser_ordering(Parser *parser, const Node *value);
 /* Adds the node to the search terms if it is a string. */
 void parser_note_search_term(Parser *parser, const Node *node);
 
+const Node *parser_lambda(Parser *parser);
 Program parser_program(Parser *parser);
 
 /* Reads up to a "}". */

@@ -77,8 +77,8 @@ at_lambda(const Parser *parser)
 }
 
 /* lambda: "view"? parameters "{" statements "}" */
-static const Node *
-read_lambda(Parser *parser)
+const Node *
+parser_lambda(Parser *parser)
 {
 	Node *node = parser_new_node(parser, NODE_LAMBDA, parser->token->start);
 	Lambda *lambda = COMPILER_NEW(parser->compiler, Lambda);
@@ -106,7 +106,7 @@ read_let(Parser *parser)
 	let->name = parser_name(parser);
 	parser_expect(parser, "=");
 	vec_push(parser->compiler, &let->operands,
-			 at_lambda(parser) ? read_lambda(parser) : parser_pipeline(parser));
+			 at_lambda(parser) ? parser_lambda(parser) : parser_pipeline(parser));
 	return let;
 }
 

@@ -3,7 +3,10 @@
 #include "commands/trigger.h"
 #include "executor/executor.h"
 
+#include "am/am.h"
 #include "am/load/triggers.h"
+
+void (*am_stripes_done_hook)(void);
 
 static void
 fire(Relation table, bool is_before)
@@ -38,4 +41,6 @@ void
 fire_after_insert(Relation table)
 {
 	fire(table, false);
+	if (am_stripes_done_hook != NULL)
+		am_stripes_done_hook();
 }

@@ -20,11 +20,12 @@
 #include "am/am.h"
 #include "query/policies/retention.h"
 #include "query/policies/triggers.h"
+#include "query/policies/update.h"
 #include "runtime/recognize.h"
 
 PG_FUNCTION_INFO_V1(logs_am_guard_policies);
 
-static void
+_Noreturn static void
 refuse_malformed(const char *name)
 {
 	ereport(ERROR, errcode(ERRCODE_INVALID_OBJECT_DEFINITION),
@@ -71,6 +72,28 @@ admit_retention(Relation table, const FormData_pg_trigger *trigger)
 }
 
 static void
+admit_update_policy(Relation source, const FormData_pg_trigger *trigger)
+{
+	const UpdatePolicy *policy = NULL;
+	ListCell *cell;
+
+	foreach (cell, update_policies_on(trigger->tgrelid))
+	{
+		if (((UpdatePolicy *) lfirst(cell))->trigger == trigger->oid)
+			policy = lfirst(cell);
+	}
+	if (policy == NULL || !OidIsValid(policy->target))
+		refuse_malformed(NameStr(trigger->tgname));
+	check_owns_relation(policy->target);
+	check_stored_in_logs_am(source);
+	if ((get_rel_persistence(policy->target) == RELPERSISTENCE_TEMP) != source->rd_islocaltemp)
+		ereport(ERROR, errcode(ERRCODE_INVALID_OBJECT_DEFINITION),
+				errmsg("an update policy cannot join a temporary table to a lasting one"));
+	check_no_cycle(policy);
+	trigger_goes_with(trigger->oid, policy->target);
+}
+
+static void
 check_new_trigger(Oid id)
 {
 	Relation triggers = table_open(TriggerRelationId, AccessShareLock);
@@ -81,6 +104,8 @@ check_new_trigger(Oid id)
 	if (function_entry_point(trigger->tgfoid) == logs_am_retention ||
 		strcmp(NameStr(trigger->tgname), RETENTION_TRIGGER) == 0)
 		admit_retention(table, trigger);
+	else if (trigger->tgfoid == update_policy_function())
+		admit_update_policy(table, trigger);
 	relation_close(table, NoLock);
 	table_close(triggers, AccessShareLock);
 }
@@ -103,7 +128,32 @@ check_changed_table(Oid id)
 	relation_close(table, AccessShareLock);
 }
 
-/* Whether the statement can reach partitions and children in a way that matters to a policy. */
+static void
+check_policies_around(Oid table)
+{
+	List *affected = NIL;
+	ListCell *cell;
+
+	foreach (cell, update_policies_on(InvalidOid))
+	{
+		UpdatePolicy *policy = lfirst(cell);
+
+		if (!policy->is_enabled ||
+			!(tables_overlap(table, policy->source) || tables_overlap(table, policy->target)))
+			continue;
+
+		Relation source = relation_open(policy->source, AccessShareLock);
+
+		check_stored_in_logs_am(source);
+		relation_close(source, NoLock);
+		check_no_cycle(policy);
+		if (table == policy->source || table == policy->target)
+			affected = lappend(affected, policy);
+	}
+	check_update_policies(affected);
+}
+
+/* Whether the statement changes columns, partitions or storage in a way that a policy may mind. */
 static bool
 reshapes_table(const Node *statement)
 {
@@ -111,6 +161,8 @@ reshapes_table(const Node *statement)
 
 	if (IsA(statement, CreateStmt))
 		return ((const CreateStmt *) statement)->partbound != NULL;
+	if (IsA(statement, RenameStmt))
+		return ((const RenameStmt *) statement)->renameType == OBJECT_COLUMN;
 	if (!IsA(statement, AlterTableStmt))
 		return false;
 	foreach (cell, ((const AlterTableStmt *) statement)->cmds)
@@ -132,8 +184,11 @@ check_object(Oid catalog, Oid id, bool reshapes)
 	if (catalog == TriggerRelationId)
 		check_new_trigger(id);
 	else if (catalog == RelationRelationId && reshapes)
+	{
 		foreach (cell, find_all_inheritors(id, NoLock, NULL))
 			check_changed_table(lfirst_oid(cell));
+		check_policies_around(id);
+	}
 }
 
 Datum

@@ -13,7 +13,9 @@
 #include "utils/lsyscache.h"
 
 #include "am/am.h"
+#include "pg/citus.h"
 #include "pg/compat.h"
+#include "pg/functions.h"
 #include "query/commands/command.h"
 #include "runtime/recognize.h"
 
@@ -84,6 +86,10 @@ check_stored_in_logs_am(Relation table)
 	if (RELATION_IS_OTHER_TEMP(table))
 		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
 				errmsg("cannot access temporary tables of other sessions"));
+	if (citus_manages(RelationGetRelid(table)))
+		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+				errmsg("the rows of \"%s\" are in Citus's shards, out of a policy's reach",
+					   RelationGetRelationName(table)));
 	foreach (cell, leaf_tables(RelationGetRelid(table)))
 	{
 		Relation leaf = relation_open(lfirst_oid(cell), AccessShareLock);
@@ -101,8 +107,7 @@ check_stored_in_logs_am(Relation table)
 Relation
 command_open_table(FunctionCallInfo fcinfo, bool changes_it)
 {
-	Oid table = command_find_table(text_to_cstring(PG_GETARG_TEXT_PP(0)),
-								   text_to_cstring(PG_GETARG_TEXT_PP(1)));
+	Oid table = command_find_table(cstring_argument(fcinfo, 0), cstring_argument(fcinfo, 1));
 
 	if (!changes_it)
 		return relation_open(table, AccessShareLock);
@@ -154,10 +159,22 @@ read_properties(JsonbValue *object, void (*read)(const char *key, const char *va
 JsonbValue *
 read_policy_json(FunctionCallInfo fcinfo, int argument)
 {
-	Jsonb *json = DatumGetJsonbP(DirectFunctionCall1(
-		jsonb_in, CStringGetDatum(text_to_cstring(PG_GETARG_TEXT_PP(argument)))));
+	Jsonb *json = DatumGetJsonbP(
+		DirectFunctionCall1(jsonb_in, CStringGetDatum(cstring_argument(fcinfo, argument))));
 	JsonbValue *value = palloc(sizeof(JsonbValue));
 
 	JsonbToJsonbValue(json, value);
 	return value;
+}
+
+char *
+joined_names(List *names)
+{
+	StringInfoData text;
+	ListCell *cell;
+
+	initStringInfo(&text);
+	foreach (cell, names)
+		appendStringInfo(&text, "%s%s", text.len > 0 ? ", " : "", quote_identifier(lfirst(cell)));
+	return text.data;
 }

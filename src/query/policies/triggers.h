@@ -43,3 +43,6 @@ void read_properties(JsonbValue *object,
 
 /* A text argument that holds JSON. */
 JsonbValue *read_policy_json(FunctionCallInfo fcinfo, int argument);
+
+/* Quoted as SQL needs, with commas between them. */
+char *joined_names(List *names);
