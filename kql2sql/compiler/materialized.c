@@ -103,6 +103,7 @@ stored_states(Compiler *compiler, const KqlViewRequest *request, const Select *p
 	{
 		Scalar *value = source_column(compiler, source, column->name, column->value->type);
 
+		value->nullable = column->value->nullable;
 		vec_push(compiler, &stored->columns,
 				 column_new(compiler, column->name, scalar_stored_like(value, column->value)));
 	}
@@ -121,6 +122,33 @@ nest_whole(Compiler *compiler, Select *inner)
 	VEC_EACH (Output, output, inner->outputs)
 		output->is_used = true;
 	return outer;
+}
+
+static Select *
+only_if(Compiler *compiler, Select *rows, const char *sql, const Select *gate)
+{
+	Select *test = select_fork(compiler, gate);
+	Scalar *value = select_as_scalar(compiler, test, ((Column *) test->columns.items[0])->value);
+
+	select_filter(compiler, rows, SCALAR_SQL(compiler, TYPE_BOOL, sql, value));
+	return rows;
+}
+
+/* The stored states have one row for each group, so without new rows there is nothing to merge. */
+static Select *
+stored_or_merged(Compiler *compiler, const KqlViewRequest *request, Select *merged)
+{
+	Select *gate = select_new(compiler, NULL);
+	Scalar *suffices =
+		SCALAR_SQL(compiler, TYPE_BOOL, "logs_am.view_states_suffice({0}, {1}, NULL)",
+				   regclass(compiler, request->states), regclass(compiler, request->source));
+
+	vec_push(compiler, &gate->columns, column_new(compiler, "suffice", suffices));
+	gate = select_share(compiler, gate);
+	return select_union(
+		compiler,
+		VEC_OF(compiler, only_if(compiler, stored_states(compiler, request, merged), "({0})", gate),
+			   only_if(compiler, merged, "NOT ({0})", gate)));
 }
 
 static Split
@@ -161,6 +189,11 @@ translate_view(Compiler *compiler, void *untyped)
 	Select *parts = select_union(
 		compiler, VEC_OF(compiler, stored_states(compiler, work->request, partial), split.partial));
 	Select *merged = nest_whole(compiler, split_merge(compiler, &split, parts));
+
+	/* Without keys there is a row even if none is stored. */
+	if (split.key_count > 0)
+		merged = stored_or_merged(compiler, work->request, merged);
+
 	Select *view = split_finish(compiler, &split, merged);
 
 	select_finish(compiler, view);

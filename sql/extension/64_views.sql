@@ -6,8 +6,15 @@ CREATE FUNCTION logs_am.view_part(states regclass, source regclass) RETURNS bigi
     LANGUAGE c STABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'logs_am_view_part';
 CREATE FUNCTION logs_am.view_new_rows(states regclass, source regclass) RETURNS bigint[]
     LANGUAGE c STABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'logs_am_view_new_rows';
+CREATE FUNCTION logs_am.view_states_suffice(states regclass, source regclass, max_age interval)
+RETURNS boolean
+    LANGUAGE c STABLE PARALLEL SAFE AS 'MODULE_PATHNAME', 'logs_am_view_states_suffice';
 CREATE FUNCTION logs_am.view_advanced_at(states regclass, source regclass) RETURNS timestamptz
     LANGUAGE c STABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'logs_am_view_advanced_at';
+
+CREATE FUNCTION logs_am.may_lag(max_age interval) RETURNS boolean
+    LANGUAGE c STABLE PARALLEL SAFE AS 'MODULE_PATHNAME', 'logs_am_may_lag';
+COMMENT ON FUNCTION logs_am.may_lag IS 'in WHERE, lets a materialized view leave out the newest rows';
 
 CREATE FUNCTION logs_am.view_trigger() RETURNS trigger
     LANGUAGE c AS 'MODULE_PATHNAME', 'logs_am_view_trigger';

@@ -50,26 +50,12 @@ require_this_database(Scope scope, const Node *call)
 					  "only this database, '%s', can be queried, and not '%s'", current, name);
 }
 
-/* The view is always up to date, which any max_age allows. */
-static const char *
-materialized_view_name(Scope scope, const Node *call)
-{
-	if (call->operands.count < 1 || call->operands.count > 2 ||
-		(call->operands.count == 2 &&
-		 bind_scalar(scope, node_operand(call, 1))->type != TYPE_TIMESPAN))
-		compiler_fail(scope.compiler, KQL_ERROR_TYPE, call->position,
-					  "materialized_view() takes the name of a view, and may take a timespan");
-	return bind_known_string(scope, node_operand(call, 0));
-}
-
 /* name | schema.name | table(name), each also after database(...). */
 static TableName
 table_name(Scope scope, const Node *node)
 {
 	if (node->kind == NODE_NAME)
 		return (TableName){NULL, node->name};
-	if (is_call(node, "materialized_view"))
-		return (TableName){NULL, materialized_view_name(scope, node)};
 	if (is_call(node, "table") && node->operands.count > 0)
 		return (TableName){NULL, bind_known_string(scope, node_operand(node, 0))};
 	if (node->kind != NODE_INDEX)
@@ -208,6 +194,27 @@ bind_materialize(Scope scope, const Node *call)
 	return bind_once(scope, node_operand(call, 0), bind_tabular);
 }
 
+/* materialized_view(name [, max_age]) */
+static Select *
+bind_materialized_view(Scope scope, const Node *call)
+{
+	Compiler *compiler = scope.compiler;
+	Scalar *max_age = call->operands.count == 2 ? bind_scalar(scope, node_operand(call, 1)) : NULL;
+
+	if (max_age != NULL ? max_age->type != TYPE_TIMESPAN : call->operands.count != 1)
+		compiler_fail(compiler, KQL_ERROR_TYPE, call->position,
+					  "materialized_view() takes the name of a view, and may take a timespan");
+
+	TableName name = {NULL, bind_known_string(scope, node_operand(call, 0))};
+	Select *select = bind_table(scope, name, call->position);
+
+	if (max_age == NULL)
+		return select;
+	select_filter(compiler, select,
+				  SCALAR_SQL(compiler, TYPE_BOOL, "logs_am.may_lag({0})", max_age));
+	return select_nest(compiler, select);
+}
+
 static Select *
 bind_let(Scope scope, const Let *let, const Node *use)
 {
@@ -230,6 +237,8 @@ bind_source(Scope scope, const Node *node)
 		return bind_let(scope, let, node);
 	if (is_call(node, "materialize"))
 		return bind_materialize(scope, node);
+	if (is_call(node, "materialized_view"))
+		return bind_materialized_view(scope, node);
 
 	TableName table = table_name(scope, node);
 

@@ -7,6 +7,7 @@
 #include "access/xact.h"
 #include "catalog/namespace.h"
 
+#include "catalog/pg_type.h"
 #include "funcapi.h"
 #include "mb/pg_wchar.h"
 #include "nodes/makefuncs.h"
@@ -93,7 +94,7 @@ check_source(Relation source)
 
 /* Where every advance may update every row, each needs room for its next version on its page. */
 static void
-index_states(const View *view)
+tune_states(const View *view)
 {
 	Definition definition = definition_read(view, NULL);
 
@@ -102,6 +103,12 @@ index_states(const View *view)
 	run_statement(definition.time_key > 0
 					  ? psprintf("CREATE INDEX ON %s (k%d)", definition.states, definition.time_key)
 					  : psprintf("ALTER TABLE %s SET (fillfactor = 50)", definition.states));
+
+	/* Compressing a sketch would take longer than merging it. */
+	for (int i = 1; i <= definition.state_count; i++)
+		if (get_atttype(view->states, get_attnum(view->states, psprintf("s%d", i))) == BYTEAOID)
+			run_statement(
+				psprintf("ALTER TABLE %s ALTER s%d SET STORAGE EXTERNAL", definition.states, i));
 }
 
 static Oid
@@ -129,7 +136,7 @@ create_view(const NewView *wanted, Oid table)
 				 get_relname_relid(wanted->states_name, wanted->schema), table};
 
 	definition_check(&view);
-	index_states(&view);
+	tune_states(&view);
 	view_create_triggers(&view);
 	view_record_dependencies(&view);
 	states_advance(&view, EFFORT_ANY);

@@ -1,7 +1,11 @@
 /*
  * definition.c - the view's own rule is the only copy of its query. The compiler made it as
  *
- *     SELECT finish FROM (SELECT merge FROM (stored states UNION ALL partial states) GROUP BY keys)
+ *     SELECT finish FROM (stored states, if they suffice UNION ALL merged states, if not)
+ *
+ * where the merged states are
+ *
+ *     SELECT merge FROM (stored states UNION ALL partial states) GROUP BY keys
  */
 #include "query/views/definition.h"
 
@@ -17,10 +21,8 @@
 #include "utils/ruleutils.h"
 
 #include "query/policies/triggers.h"
-#include "runtime/call.h"
+#include "query/views/reading.h"
 #include "runtime/recognize.h"
-
-DECLARE_SQL_FUNCTION(logs_am_view_new_rows);
 
 /* What is found in a query. */
 typedef struct Contents
@@ -96,7 +98,10 @@ take_apart(const View *view)
 	Pieces pieces = {0};
 
 	check_shape(relation->rd_rel->relkind == RELKIND_VIEW, view);
-	pieces.merge = copyObjectImpl(last_subquery(get_view_query(relation), view)->subquery);
+	pieces.merge = get_view_query(relation);
+	while (!pieces.merge->hasAggs && pieces.merge->groupClause == NIL)
+		pieces.merge = last_subquery(pieces.merge, view)->subquery;
+	pieces.merge = copyObjectImpl(pieces.merge);
 	relation_close(relation, NoLock);
 	pieces.merge_input = last_subquery(pieces.merge, view);
 	pieces.partial = last_subquery(pieces.merge_input->subquery, view)->subquery;

@@ -10,14 +10,10 @@
 #include "catalog/pg_type.h"
 #include "common/hashfn.h"
 #include "utils/array.h"
-#include "utils/datum.h"
 #include "utils/fmgroids.h"
-#include "utils/snapmgr.h"
 #include "utils/timestamp.h"
 
 #include "am/am.h"
-#include "runtime/call.h"
-#include "storage/row_bounds.h"
 
 /* A packed bookmark has these numbers, and then a RowRange for each gap. */
 typedef struct PackedHead
@@ -72,19 +68,32 @@ index_on_part(Relation states)
 	return found;
 }
 
-/* A copy of any row of the part, or NULL. */
-static HeapTuple
-row_of_part(Relation states, Oid index, int64 part, Snapshot snapshot)
+/* Copies of up to two rows, of the parts from `least` to `greatest`. */
+static List *
+rows_of_parts(Relation states, Oid index, int64 least, int64 greatest, Snapshot snapshot)
 {
-	ScanKeyData key;
+	ScanKeyData keys[2];
+	List *rows = NIL;
 
-	ScanKeyInit(&key, STATES_PART_COLUMN, BTEqualStrategyNumber, F_INT8EQ, Int64GetDatum(part));
+	ScanKeyInit(&keys[0], STATES_PART_COLUMN, BTGreaterEqualStrategyNumber, F_INT8GE,
+				Int64GetDatum(least));
+	ScanKeyInit(&keys[1], STATES_PART_COLUMN, BTLessEqualStrategyNumber, F_INT8LE,
+				Int64GetDatum(greatest));
 
-	SysScanDesc scan = systable_beginscan(states, index, OidIsValid(index), snapshot, 1, &key);
-	HeapTuple row = heap_copytuple(systable_getnext(scan));
+	SysScanDesc scan = systable_beginscan(states, index, OidIsValid(index), snapshot, 2, keys);
 
+	for (HeapTuple row; list_length(rows) < 2 && (row = systable_getnext(scan)) != NULL;)
+		rows = lappend(rows, heap_copytuple(row));
 	systable_endscan(scan);
-	return row;
+	return rows;
+}
+
+static int64
+part_of(Relation states, HeapTuple row)
+{
+	bool is_null;
+
+	return DatumGetInt64(heap_getattr(row, STATES_PART_COLUMN, RelationGetDescr(states), &is_null));
 }
 
 static void
@@ -142,12 +151,15 @@ progress_read(const View *view, Snapshot snapshot)
 				 states);
 
 	Oid index = index_on_part(states);
-	HeapTuple bookmark = row_of_part(states, index, -progress.summary, snapshot);
+	List *bookmarks = rows_of_parts(states, index, PG_INT64_MIN, -1, snapshot);
 
-	if (bookmark != NULL)
-		unpack(states, bookmark, &progress);
-	progress.has_stale_groups = row_of_part(states, index, PART_STALE_GROUP, snapshot) != NULL;
-	progress.is_all_stale = row_of_part(states, index, PART_ALL_STALE, snapshot) != NULL;
+	/* A second one has come with a restore of data alone, and expired states with it. */
+	if (list_length(bookmarks) == 1 && part_of(states, linitial(bookmarks)) == -progress.summary)
+		unpack(states, linitial(bookmarks), &progress);
+	progress.has_stale_groups =
+		rows_of_parts(states, index, PART_STALE_GROUP, PART_STALE_GROUP, snapshot) != NIL;
+	progress.is_all_stale =
+		rows_of_parts(states, index, PART_ALL_STALE, PART_ALL_STALE, snapshot) != NIL;
 	table_close(states, AccessShareLock);
 	return progress;
 }
@@ -176,63 +188,4 @@ check_source_can_be_summarized(Relation source)
 				errmsg("a materialized view cannot be on \"%s\", which has partitions or children",
 					   name),
 				errhint("Use one table with a retention policy."));
-}
-
-/* What a read of the view takes from the states, and from the source. */
-typedef struct Reading
-{
-	View view;
-	int64 part;
-	Datum new_rows;
-	TimestampTz advanced_at; /* 0 if the summary is of no use */
-} Reading;
-
-/* A filter may call it for each row, in the one snapshot of its query. */
-static const Reading *
-reading_for(FunctionCallInfo fcinfo)
-{
-	View view = {.states = PG_GETARG_OID(0), .source = PG_GETARG_OID(1)};
-	Reading *reading = fcinfo->flinfo->fn_extra;
-
-	if (reading != NULL && memcmp(&reading->view, &view, sizeof(view)) == 0)
-		return reading;
-
-	Progress progress =
-		ActiveSnapshotSet() ? progress_read(&view, GetActiveSnapshot()) : (Progress){0};
-
-	if (!progress_is_usable(&progress))
-		progress = (Progress){PART_EXPIRED};
-
-	Datum new_rows = row_bounds_array(progress_new_rows(&progress));
-	MemoryContext caller = MemoryContextSwitchTo(fcinfo->flinfo->fn_mcxt);
-
-	reading = palloc(sizeof(Reading));
-	*reading =
-		(Reading){view, progress.summary, datumCopy(new_rows, false, -1), progress.advanced_at};
-	MemoryContextSwitchTo(caller);
-	return fcinfo->flinfo->fn_extra = reading;
-}
-
-SQL_FUNCTION(logs_am_view_part)
-{
-	PG_RETURN_INT64(reading_for(fcinfo)->part);
-}
-
-SQL_FUNCTION(logs_am_view_new_rows)
-{
-	if (fcinfo->flinfo->fn_extra == NULL)
-	{
-		Relation source = table_open(PG_GETARG_OID(1), AccessShareLock);
-
-		check_source_can_be_summarized(source);
-		table_close(source, AccessShareLock);
-	}
-	return reading_for(fcinfo)->new_rows;
-}
-
-SQL_FUNCTION(logs_am_view_advanced_at)
-{
-	TimestampTz time = reading_for(fcinfo)->advanced_at;
-
-	return time != 0 ? TimestampTzGetDatum(time) : null_result(fcinfo);
 }

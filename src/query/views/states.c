@@ -26,6 +26,7 @@ typedef struct Edit
 {
 	const View *view;
 	OwnerScope scope;
+	TimestampTz started_at; /* no later than the snapshot */
 	Snapshot snapshot;
 	Progress progress;
 	Definition definition;
@@ -47,6 +48,8 @@ edit_begin(const View *view, const char *rows)
 	owner_scope_set("jit", "off");
 	owner_scope_set("logs_am.vectorize", "on");
 	CommandCounterIncrement();
+	edit.started_at =
+		IsolationUsesXactSnapshot() ? GetCurrentTransactionStartTimestamp() : GetCurrentTimestamp();
 	edit.snapshot = RegisterSnapshot(GetTransactionSnapshot());
 	edit.progress = progress_read(view, edit.snapshot);
 	edit.definition = definition_read(view, rows);
@@ -260,14 +263,18 @@ add_new_rows(Edit *edit, Relation source)
 		add_to_summary(edit);
 }
 
-/* The bounds of a time key let the scan skip. */
+/*
+ * IS TRUE makes it a hashed subplan, where a join might summarize the source again for each mark.
+ * The bounds of a time key let the scan skip.
+ */
 static void
 recompute_stale_groups(Edit *edit)
 {
 	const Definition *definition = &edit->definition;
 	const char *marks = psprintf("FROM %s WHERE part = %d", definition->states, PART_STALE_GROUP);
-	const char *test = psprintf("%s IN (SELECT %s %s)", definition_hash(definition, "stored."),
-								definition_hash(definition, ""), marks);
+	const char *test =
+		psprintf("(%s IN (SELECT %s %s)) IS TRUE", definition_hash(definition, "stored."),
+				 definition_hash(definition, ""), marks);
 
 	if (definition->time_key > 0)
 		test = psprintf("%1$s AND (stored.k%2$d IS NULL OR stored.k%2$d BETWEEN "
@@ -293,7 +300,7 @@ catch_up(Edit *edit)
 			recompute_stale_groups(edit);
 	}
 	table_close(source, NoLock);
-	edit->progress.advanced_at = GetCurrentTimestamp();
+	edit->progress.advanced_at = edit->started_at;
 	save_bookmark(edit);
 }
 

@@ -18,6 +18,7 @@
 #include "am/upkeep.h"
 #include "query/policies/drop.h"
 #include "query/views/progress.h"
+#include "query/views/reading.h"
 #include "query/views/states.h"
 #include "query/views/views.h"
 
@@ -242,4 +243,5 @@ views_init(void)
 							 NULL, &recomputes_expired_groups, false, PGC_USERSET, 0, NULL, NULL,
 							 NULL);
 	upkeep_register(&upkeep);
+	reading_init();
 }
