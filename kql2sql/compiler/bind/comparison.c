@@ -6,6 +6,7 @@
 #include <math.h>
 
 #include "compiler/bind/builtin.h"
+#include "compiler/syntax/literal.h"
 
 /* Beyond this a real cannot hold every integer. */
 #define MAX_EXACT_INTEGER (INT64_C(1) << 53)
@@ -24,9 +25,20 @@ type_for_dynamic(const Scalar *other)
 	return TYPE_REAL;
 }
 
+/* As Grafana writes $__timeFrom(). With its T and Z, such a string can mean nothing else. */
+static bool
+is_utc_time_literal(const Scalar *value)
+{
+	return value->type == TYPE_STRING && scalar_known(value) &&
+		   wildcard_matches("*-*-*T*:*:*Z", value->constant->text);
+}
+
 static Scalar *
 convert_towards(Scope scope, Scalar *value, const Scalar *other, Position position)
 {
+	if (other->type == TYPE_DATETIME && is_utc_time_literal(value))
+		value = scalar_constant(scope.compiler, literal_from_text(scope.compiler, TYPE_DATETIME,
+																  value->constant->text, position));
 	if (value->type == TYPE_DYNAMIC && other->type != TYPE_DYNAMIC)
 		return bind_conversion(scope, value, type_for_dynamic(other), position);
 	if (value->type == TYPE_STRING && other->type == TYPE_GUID)

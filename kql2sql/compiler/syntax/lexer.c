@@ -2,6 +2,7 @@
 
 #include <utf8proc.h>
 
+#include "compiler/syntax/grafana.h"
 #include "compiler/syntax/literal.h"
 #include "core/text/scanner.h"
 
@@ -359,6 +360,6 @@ lex_from(Compiler *compiler, Position start)
 		token.end = position_of(&lexer, lexer.at);
 		bytes_append(&tokens, &token, sizeof token);
 		if (token.kind == TOKEN_END)
-			return (const Token *) tokens.data;
+			return grafana_rewrite(compiler, (const Token *) tokens.data);
 	}
 }
