@@ -1,6 +1,6 @@
 # Commands that install what they need first. They build in a second make, since the first has
 # looked for libraries before they were there.
-.PHONY: deps deb demo stop test lint compile-flags fuzz bench
+.PHONY: deps deb demo stop test lint compile-flags fuzz bench soak
 
 BUILD = $(MAKE) -s --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
@@ -63,3 +63,9 @@ bench:
 		$(call bench_option,SETTINGS,settings) $(call bench_option,REPORT,report) \
 		$(call bench_option,LOAD_ONLY,load-only) $(call bench_option,PATIENCE,patience) \
 		$(call bench_option,RELOAD,reload)
+
+soak:
+	@scripts/deps build server bench
+	+@$(BUILD) all
+	@python3 -m bench.harness.soak $(call bench_option,MINUTES,minutes) \
+		$(call bench_option,SETTINGS,settings) $(call bench_option,REPORT,report)

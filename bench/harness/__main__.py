@@ -14,6 +14,7 @@ from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 
+from .cached import time_cached
 from .chart import chart
 from .clickhouse import MAX_CLIENTS, ClickHouse
 from .duckdb import DuckDB
@@ -34,7 +35,7 @@ TITLES = {
     "heap": "Heap with BRIN",
 }
 DEFAULT_PHASES = ["load", "warm", "first", "clients"]
-PHASES = ["files", "answers", *DEFAULT_PHASES, "cold", "writes", "ingest"]
+PHASES = ["files", "answers", *DEFAULT_PHASES, "cold", "cached", "writes", "ingest"]
 DEFAULT_SETTINGS = ["shared_buffers=2GB"]
 # Beyond this many bytes of files, the heap table runs only when it is asked for.
 HEAP_LIMIT = 64 * 2**20
@@ -138,8 +139,12 @@ def measure(measurement: Measurement, queries: list[Query], arguments: argparse.
         measurement.time_clients(clients)
     if "cold" in phases:
         measurement.time_cold()
-    for engine in measurement.engines if "writes" in phases else []:
-        if isinstance(engine, Postgres) and engine.name == OURS:
+    for engine in measurement.engines:
+        if not isinstance(engine, Postgres) or engine.name != OURS:
+            continue
+        if "cached" in phases:
+            time_cached(engine, queries, measurement)
+        if "writes" in phases:
             time_writes(engine, measurement.results)
     if "ingest" in phases:
         measurement.time_ingest()

@@ -16,14 +16,13 @@ from .engine import BATCH_SECONDS, TIMEOUT_SECONDS, Engine, evict
 from .results import Traffic
 from .workload import ROOT, BenchError, Dataset, Query
 
-SERVER = "bench"
-
 
 class Server:
-    def __init__(self, settings: list[str]) -> None:
+    def __init__(self, settings: list[str], name: str) -> None:
+        self.name = name
         self.settings = settings
         printed = subprocess.check_output(
-            ["bash", "-c", 'eval "$(scripts/server env "$0")" && env -0', SERVER],
+            ["bash", "-c", 'eval "$(scripts/server env "$0")" && env -0', name],
             cwd=ROOT,
             env={
                 name: value for name, value in os.environ.items() if not re.match("PG[A-Z]", name)
@@ -39,7 +38,7 @@ class Server:
         self.home = Path(self.environment["PGHOST"])
 
     def control(self, action: str, *settings: str) -> None:
-        subprocess.run([ROOT / "scripts/server", action, SERVER, *settings], check=True)
+        subprocess.run([ROOT / "scripts/server", action, self.name, *settings], check=True)
 
     def ask(self, sql: str) -> str:
         command = ["psql", "-XqAt", "-c", "SET client_min_messages = warning", "-c", sql]
@@ -50,8 +49,8 @@ class Server:
 
 
 @contextlib.contextmanager
-def private_server(settings: list[str], keep: bool) -> Iterator[Server]:
-    server = Server(settings)
+def private_server(settings: list[str], keep: bool, name: str = "bench") -> Iterator[Server]:
+    server = Server(settings, name)
     if not keep:
         server.control("destroy")
     server.control("start", *settings)
@@ -59,7 +58,7 @@ def private_server(settings: list[str], keep: bool) -> Iterator[Server]:
         yield server
     finally:
         if keep:
-            print(f'The server is still running: eval "$(scripts/server env {SERVER})"')
+            print(f'The server is still running: eval "$(scripts/server env {name})"')
         else:
             server.control("destroy")
 

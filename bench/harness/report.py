@@ -180,6 +180,17 @@ def ingest_section(results: Results) -> Iterator[str]:
         yield table([*header, "99% in ms, before", "During"], lines)
 
 
+def cached_section(results: Results) -> Iterator[str]:
+    if not results.cached:
+        return
+    lines = [
+        [name, f"{results.answer_rows[name]:,}", *map(milliseconds, times), ratio(*times)]
+        for name, times in results.cached.items()
+    ]
+    yield "## From the results cache"
+    yield table(["Times in ms", "Rows", "Computed", "Cached", "Ratio"], lines)
+
+
 def writes_section(results: Results) -> Iterator[str]:
     if not results.writes:
         return
@@ -254,6 +265,7 @@ def markdown(results: Results) -> str:
         *times_section(results, "From a cold cache", queries, lambda engine: engine.cold),
         *traffic_section(results),
         *ingest_section(results),
+        *cached_section(results),
         *writes_section(results),
     ]
     if results.faults:

@@ -77,6 +77,7 @@ class Results:
     engines: dict[str, EngineResults] = field(default_factory=dict)
     answer_rows: dict[str, int] = field(default_factory=dict)  # for each query without a fault
     folders: dict[str, list[str]] = field(default_factory=dict)  # the same queries, by folder
+    cached: dict[str, tuple[float, float]] = field(default_factory=dict)  # computed, and served
     writes: list[Write] = field(default_factory=list)
     written_sizes: dict[str, int] = field(default_factory=dict)  # of the same rows; bulk is first
     notes: list[str] = field(default_factory=list)

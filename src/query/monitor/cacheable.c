@@ -12,6 +12,7 @@
 #include "utils/syscache.h"
 
 #include "compiler/context.h"
+#include "pg/citus.h"
 #include "pg/compat.h"
 
 /* Stable only because they print their arguments, or convert them between encodings. */
@@ -148,14 +149,15 @@ query_is_cacheable(Query *query, QueryNeeds *needs)
 	return query->targetList != NIL && !query_forbids(query, &(Walk){needs});
 }
 
-/* What a foreign server or a catalog shows can change with no transaction of ours to tell. */
+/* What another server or a catalog shows can change with no transaction of ours to tell. */
 static bool
 is_shared_table(Oid table)
 {
 	char kind = get_rel_relkind(table);
 
 	return table >= FirstNormalObjectId && kind != RELKIND_FOREIGN_TABLE &&
-		   kind != RELKIND_SEQUENCE && get_rel_persistence(table) != RELPERSISTENCE_TEMP;
+		   kind != RELKIND_SEQUENCE && get_rel_persistence(table) != RELPERSISTENCE_TEMP &&
+		   !citus_manages(table);
 }
 
 bool

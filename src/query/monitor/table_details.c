@@ -20,6 +20,7 @@
 
 #include "am/am.h"
 #include "am/stripe_walk.h"
+#include "pg/citus.h"
 #include "pg/functions.h"
 #include "query/commands/command.h"
 #include "storage/write_buffer.h"
@@ -50,10 +51,12 @@ may_read_all_rows(Oid table)
 		   check_enable_rls(table, InvalidOid, true) != RLS_ENABLED;
 }
 
+/* The rows of a Citus table are in its shards, which are tables of their own. */
 static bool
 is_in_reach(Relation table)
 {
-	return !RELATION_IS_OTHER_TEMP(table) && (RelationIsPermanent(table) || !RecoveryInProgress());
+	return !citus_manages(RelationGetRelid(table)) && !RELATION_IS_OTHER_TEMP(table) &&
+		   (RelationIsPermanent(table) || !RecoveryInProgress());
 }
 
 static bool
@@ -193,7 +196,8 @@ logs_am_stored_sizes(PG_FUNCTION_ARGS)
 	else if (must_succeed)
 		ereport(ERROR, errcode(ERRCODE_WRONG_OBJECT_TYPE),
 				errmsg("\"%s\" has no logs_am storage that this connection can read",
-					   RelationGetRelationName(table)));
+					   RelationGetRelationName(table)),
+				errhint("For a sharded table, ask the servers that hold its rows."));
 	relation_close(table, NoLock);
 	return (Datum) 0;
 }
