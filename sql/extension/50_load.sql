@@ -30,7 +30,8 @@ CREATE PROCEDURE logs_am.load(
     INOUT formats text DEFAULT NULL,
     INOUT workers integer DEFAULT NULL,
     INOUT row_by_row_because text DEFAULT NULL,
-    INOUT files_remembered boolean DEFAULT NULL)
+    INOUT files_remembered boolean DEFAULT NULL,
+    INOUT sql_example text DEFAULT NULL)
 LANGUAGE c AS 'MODULE_PATHNAME', 'logs_am_load';
 
 -- These two feed the INSERT that logs_am.load runs, and fail anywhere else.

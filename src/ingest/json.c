@@ -176,6 +176,45 @@ take_value(Parser *parser, NamedValue *value, Repairs *repairs)
 	return true;
 }
 
+/* Of a well-formed value. False unless it is an array of numbers from 0 to 255. */
+static bool
+read_byte_array(ByteSpan array, Arena *arena, ByteSpan *bytes)
+{
+	Parser parser = {scanner_of(array)};
+	uint8_t *out = arena_alloc(arena, array.size / 2);
+	size_t size = 0;
+
+	for (bool goes_on = take_token(&parser, '['); goes_on; goes_on = take_token(&parser, ','))
+	{
+		uint64_t number;
+
+		skip_spaces(&parser.text);
+		if (scan_digits(&parser.text, 3, &number) == 0 || number > UINT8_MAX)
+			return false;
+		out[size++] = number;
+	}
+	*bytes = span_of(out, size);
+	return take_token(&parser, ']');
+}
+
+/* journalctl writes text that has a control code, such as a colour, as an array of its bytes. */
+static void
+decode_journal_bytes(NamedValues *values)
+{
+	NamedValue *list = named_values_list(values);
+	NamedValue *end = list + named_values_count(values);
+	bool is_journal = false;
+	ByteSpan bytes;
+
+	for (const NamedValue *value = list; value < end; value++)
+		is_journal |= span_equals(value->key, span_of_string("__REALTIME_TIMESTAMP"));
+	for (NamedValue *value = list; is_journal && value < end; value++)
+		if (value->notation == NOTATION_NESTED &&
+			read_byte_array(value->text, &values->repairs.arena, &bytes))
+			*value = (NamedValue){value->key, repair_text(&values->repairs, bytes, false),
+								  NOTATION_STRING};
+}
+
 /* MongoDB logs its time as "t":{"$date":"..."}. */
 static void
 unwrap_date(NamedValue *value)
@@ -195,6 +234,7 @@ const char *
 json_split_object(ByteSpan text, NamedValues *values)
 {
 	Parser parser = {scanner_of(text)};
+	bool has_array = false;
 
 	if (!take_token(&parser, '{'))
 		return "the record is not a JSON object";
@@ -215,12 +255,16 @@ json_split_object(ByteSpan text, NamedValues *values)
 				value->key = json_unescape(&values->repairs, value->key);
 			if (!take_value(&parser, value, &values->repairs))
 				return parser.fault;
-			if (value->notation == NOTATION_NESTED)
-				unwrap_date(value);
+			if (value->notation != NOTATION_NESTED)
+				continue;
+			has_array |= value->text.data[0] == '[';
+			unwrap_date(value);
 		} while (take_token(&parser, ','));
 		if (!take_token(&parser, '}'))
 			return scan_done(&parser.text) ? cut_short : "the JSON lacks a comma or a brace";
 	}
+	if (has_array)
+		decode_journal_bytes(values);
 	take_token(&parser, ',');
 	skip_spaces(&parser.text);
 	return scan_done(&parser.text) ? NULL : "text follows the JSON object";

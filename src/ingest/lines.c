@@ -27,15 +27,14 @@ text_record_size(LineScanner *scanner, ByteSpan text, uint32_t *lines)
 {
 	const FileLayout *layout = scanner->layout;
 	size_t size = line_size(scanner, text);
+	bool has_time = scanner->knows_next_has_time;
 
+	scanner->knows_next_has_time = false;
 	if (size == INCOMPLETE || layout->style.kind == TEXT_ACCESS || text.data[0] == '\n' ||
 		text.data[0] == '\r')
 		return size;
-
-	bool has_time = scanner->knows_next_has_time ||
-					text_log_has_time(span_of(text.data, size), layout->style, &layout->times);
-
-	scanner->knows_next_has_time = false;
+	has_time =
+		has_time || text_log_has_time(span_of(text.data, size), layout->style, &layout->times);
 	for (; *lines < RECORD_MAX_LINES; ++*lines)
 	{
 		ByteSpan next = span_of(text.data + size, text.size - size);

@@ -20,6 +20,7 @@
 
 #include "am/am.h"
 #include "am/moves.h"
+#include "pg/citus.h"
 #include "storage/table_reader.h"
 
 PG_FUNCTION_INFO_V1(logs_am_new_rows);
@@ -131,8 +132,18 @@ unpack_bookmark(ArrayType *packed, Relation table, Bookmark *bookmark)
 }
 
 static void
+check_has_its_rows(Relation table)
+{
+	if (citus_manages(RelationGetRelid(table)))
+		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+				errmsg("cannot find rows by their place in \"%s\", which Citus keeps in shards",
+					   RelationGetRelationName(table)));
+}
+
+static void
 check_followable(Relation table)
 {
+	check_has_its_rows(table);
 	if (!relation_is_logs_am(table))
 		ereport(ERROR, errcode(ERRCODE_WRONG_OBJECT_TYPE),
 				errmsg("cannot follow \"%s\", which is not a logs_am table",
@@ -262,6 +273,7 @@ logs_am_rows_around(PG_FUNCTION_ARGS)
 
 	Relation table = table_open(PG_GETARG_OID(0), AccessShareLock);
 
+	check_has_its_rows(table);
 	if (table->rd_tableam == NULL || table->rd_tableam->scan_set_tidrange == NULL)
 		ereport(ERROR, errcode(ERRCODE_WRONG_OBJECT_TYPE),
 				errmsg("the rows of \"%s\" have no order", RelationGetRelationName(table)));

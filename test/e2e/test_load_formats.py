@@ -136,6 +136,20 @@ class Formats(NewTableTest):
                 self.assertIsNotNone(row.pop("Timestamp"))
                 self.assertEqual(row, fields | {"Message": line, "File": "input", "Line": 1})
 
+    def test_the_journal_writes_some_text_as_bytes(self):
+        time = {"__REALTIME_TIMESTAMP": "1709632800000000"}
+        records = [time | {"m": list(b"\x1b[1mcaf\xc3\xa9\xff")}, time | {"m": "up"}]
+        records += [time | {"n": [1, 256]}, time | {"n": ["a", "b"]}, {"n": [65]}]
+        self.load("\n".join(map(json.dumps, records)))
+        self.assertEqual(self.values("m")[:2], ["\x1b[1mcafé\\xff", "up"])
+        self.assertEqual(self.values("n")[2:], ["[1, 256]", '["a", "b"]', "[65]"])
+
+    def test_the_summary_shows_names_that_need_quotes(self):
+        self.assertIn('quotes: SELECT "Message" FROM t\n', self.load("a line"))
+        self.assertNotIn("quotes", self.load("another line"))
+        self.setUp()
+        self.assertNotIn("quotes", self.load('{"a": 1}'))
+
     def test_mongodb(self):
         self.load('{"t":{"$date":"2024-03-05T10:00:00.401+01:00"},"at":{"$date":"2024-03-05"}}')
         self.assertEqual(self.times("t"), ["2024-03-05T09:00:00.4010000Z"])

@@ -185,6 +185,17 @@ class Layout(OnTerminal):
         self.assertIn(f"Message {LONG}", " ".join(shown.split()))
         self.assertIn("Message    first\n           \\x1b[2Jsecond\n", shown)
 
+    def test_a_line_that_is_cut_loses_its_time_first(self):
+        line = "m = strcat('[2024-03-05 10:00:00] INFO ', strrep('x', 60), ' end')"
+        self.assertIn("Z  …INFO xxx", self.shown(f"print t = now(), {line}", columns=80))
+        self.assertIn("Z  [2024-03-05", self.shown(f"print t = now(), {line}", columns=132))
+        self.assertIn("\n[2024-03-05", self.shown(f"print {line}", columns=80))
+
+    def test_a_hit_is_shown_without_the_columns_of_other_tables(self):
+        query = "search in (App, big) 'timeout'"
+        self.assertNotRegex(self.shown(query, columns=50), r"(?m)^\w+$")
+        self.assertRegex(self.shown("-o", "vertical", query, columns=50), r"(?m)^\w+$")
+
     def test_terms_are_highlighted_even_past_the_cut(self):
         self.assertRegex(self.shown("App | search 'timeout'", columns=132), "….*a Timeout here")
         self.assertIn("\x1b[1;31mTimeout\x1b[0m", self.terminal.raw)

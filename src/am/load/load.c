@@ -111,6 +111,7 @@ read_arguments(Load *load, FunctionCallInfo fcinfo)
 	load->is_following = flag_argument(fcinfo, ARGUMENT_FOLLOW);
 	target_open(&load->target, cstring_argument(fcinfo, ARGUMENT_TARGET),
 				flag_argument(fcinfo, ARGUMENT_DRY_RUN));
+	load->is_table_new = load->target.table == NULL && !load->target.is_dry_run;
 	load->known = known_files_read(load->target.real_table);
 }
 
@@ -162,6 +163,21 @@ formats_text(List *formats)
 	return CStringGetTextDatum(text);
 }
 
+/* For a new table with a name that SQL takes only in quotes; else empty. */
+static const char *
+sql_example(const Load *load, const char *table)
+{
+	const char *column = "*";
+
+	if (!load->is_table_new || load->target.table == NULL)
+		return "";
+	for (int i = 0; i < load->target.descriptor->natts && *column != '"'; i++)
+		column = quote_identifier(NameStr(TupleDescAttr(load->target.descriptor, i)->attname));
+	if (*column != '"' && strchr(table, '"') == NULL)
+		return "";
+	return psprintf("SELECT %s FROM %s", *column == '"' ? column : "*", table);
+}
+
 static Datum
 totals_row(const Load *load, FunctionCallInfo fcinfo)
 {
@@ -192,6 +208,7 @@ totals_row(const Load *load, FunctionCallInfo fcinfo)
 		Int32GetDatum(load->totals.workers),
 		CStringGetTextDatum(target->insert_reason != NULL ? target->insert_reason : ""),
 		BoolGetDatum(load->is_remembered),
+		CStringGetTextDatum(sql_example(load, table)),
 	};
 	bool nulls[lengthof(values)] = {false};
 	TupleDesc descriptor;

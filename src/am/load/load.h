@@ -28,6 +28,7 @@ typedef struct Load
 	bool is_following;
 	KnownFiles *known;
 	bool is_remembered;
+	bool is_table_new;
 	Upload upload;
 	LoadTotals totals;
 

@@ -53,7 +53,7 @@ load_files(PGconn *connection, const LoadOptions *options, const FileList *files
 	if (status == STATUS_OK || sender.progress.totals[STORED_ROWS] > 0)
 		progress_summarize(&sender.progress);
 	else if (status == STATUS_FAILED)
-		fputs("Nothing was stored.\n", stderr);
+		fputs("Nothing was stored, and no table was made or changed.\n", stderr);
 	PQsetNoticeReceiver(connection, relay.receiver, NULL);
 	rejects_close(&sender.rejects);
 	bytes_free(&sender.message);

@@ -135,6 +135,8 @@ progress_add_totals(Progress *progress, const PGresult *totals)
 	keep_text(progress->formats, sizeof(progress->formats), total_text(totals, "formats"));
 	keep_text(progress->slow_reason, sizeof(progress->slow_reason),
 			  total_text(totals, "row_by_row_because"));
+	keep_text(progress->sql_example, sizeof(progress->sql_example),
+			  total_text(totals, "sql_example"));
 	progress->is_forgetful = *total_text(totals, "files_remembered") == 'f';
 }
 
@@ -228,5 +230,11 @@ progress_summarize(const Progress *progress)
 		fputs(".\n", stderr);
 	}
 	summarize_bytes(progress);
+	if (*progress->sql_example != '\0')
+	{
+		fputs("In SQL, such names need their quotes: ", stderr);
+		print_shown(progress->sql_example);
+		fputs("\n", stderr);
+	}
 	summarize_exceptions(progress);
 }

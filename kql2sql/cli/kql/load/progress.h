@@ -40,6 +40,7 @@ typedef struct Progress
 	char newest[32];
 	char formats[128];
 	char slow_reason[256];
+	char sql_example[400];
 	bool is_forgetful;
 
 	double started;

@@ -9,6 +9,9 @@
 #include "cli/common/display.h"
 #include "cli/kql/output/highlight.h"
 #include "core/base/arena.h"
+#include "core/text/scanner.h"
+#include "core/time/datetime.h"
+#include "ingest/log_time.h"
 
 #define MAX_HELD_ROWS 1000
 #define MAX_HELD_BYTES ((size_t) 4 << 20)
@@ -24,6 +27,7 @@ typedef struct Table
 	size_t *widths;
 	bool *is_whole;   /* of each column: numbers and times are never cut */
 	size_t max_width; /* of a line, or 0 */
+	bool has_time;    /* in some column */
 	bool is_streaming;
 	bool is_vertical;
 	size_t held_count;
@@ -40,6 +44,47 @@ line_width(const Output *output, const Table *table)
 	for (size_t i = 0; i < output->column_count; i++)
 		total += table->widths[i] + (i > 0 ? strlen(GAP) : 0);
 	return total;
+}
+
+/* Of the time that starts a log's line, with its brackets and the spaces after it; or 0. */
+static size_t
+leading_time_size(ByteSpan text)
+{
+	const TimeRules rules = {.written = DATETIME_POSTGRES_EPOCH};
+	Scanner rest = scanner_of(text);
+	bool has_bracket = scan_byte(&rest, '[');
+	size_t size = 0;
+	LogTime time;
+
+	for (int format = TIME_FORMAT_ISO; size == 0 && format <= TIME_FORMAT_LAST_CERTAIN; format++)
+		size = log_time_scan(scan_rest(&rest), format, &rules, &time);
+	rest.at += size;
+	if (size == 0 || (has_bracket && !scan_byte(&rest, ']')) || !scan_spaces(&rest))
+		return 0;
+	return rest.at - text.data;
+}
+
+/* Where text has to be cut, the time goes first, since another column shows it. */
+static size_t
+append_value(const Output *output, Table *table, ByteSpan value, size_t room)
+{
+	ByteBuffer *cell = &table->cell;
+	ByteSpan mark = span_of_string("…");
+	bool is_cut =
+		table->has_time && room != SIZE_MAX && display_fitting_size(value, room) < value.size;
+	size_t skipped = is_cut ? leading_time_size(value) : 0;
+
+	if (skipped == 0)
+		return highlight_append(output, cell, value, room);
+
+	size_t width = highlight_append(output, cell, span_part(value, skipped, value.size), room - 1);
+
+	if (span_has_prefix(bytes_span(cell), mark))
+		return width;
+	bytes_extend(cell, mark.size);
+	memmove(cell->data + mark.size, cell->data, cell->size - mark.size);
+	memcpy(cell->data, mark.data, mark.size);
+	return width + 1;
 }
 
 static void
@@ -60,7 +105,7 @@ put_line(Output *output, const ByteSpan *values, bool is_header)
 		table->cell.size = 0;
 
 		size_t width = is_header ? display_append(&table->cell, values[i], room)
-								 : highlight_append(output, &table->cell, values[i], room);
+								 : append_value(output, table, values[i], room);
 		size_t padding = column > width ? column - width : 0;
 		size_t excess = width > column ? width - column : 0;
 
@@ -87,10 +132,11 @@ widen_for(const Output *output, Table *table, const ByteSpan *values)
 	{
 		size_t width = display_append(&table->cell, values[i], limit);
 		int64_t ticks;
+		bool is_time = table->max_width > 0 && value_is_datetime(values[i], &ticks);
 
 		table->cell.size = 0;
-		table->is_whole[i] |= output->columns[i].style == STYLE_NUMBER ||
-							  (table->max_width > 0 && value_is_datetime(values[i], &ticks));
+		table->has_time |= is_time;
+		table->is_whole[i] |= is_time || output->columns[i].style == STYLE_NUMBER;
 		if (width > table->widths[i])
 			table->widths[i] = width;
 	}

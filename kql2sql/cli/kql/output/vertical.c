@@ -56,8 +56,15 @@ vertical_put_row(Output *output, const ByteSpan *values, uint64_t number, size_t
 	size_t widest = 0;
 	char rule[RULE_WIDTH];
 
+	/* A hit of `search` has the columns of all other tables too. */
+	bool hides_empty = max_lines != SIZE_MAX && output->column_count > 0 &&
+					   span_equals(output->columns[0].name, span_of_string("$table"));
+
 	for (size_t i = 0; i < output->column_count; i++)
 	{
+		if (hides_empty && values[i].size == 0)
+			continue;
+
 		size_t width = display_append(&output->text, output->columns[i].name, limit);
 
 		widest = width > widest ? width : widest;
@@ -71,6 +78,9 @@ vertical_put_row(Output *output, const ByteSpan *values, uint64_t number, size_t
 	output_put(output, "\n");
 	for (size_t i = 0; i < output->column_count; i++)
 	{
+		if (hides_empty && values[i].size == 0)
+			continue;
+
 		size_t width = display_append(&output->text, output->columns[i].name, limit);
 
 		output_repeat(output, ' ', values[i].size > 0 ? widest + GAP - width : 0);
