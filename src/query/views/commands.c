@@ -92,23 +92,30 @@ check_source(Relation source)
 					   RelationGetRelationName(source)));
 }
 
-/* Where every advance may update every row, each needs room for its next version on its page. */
 static void
-tune_states(const View *view)
+choose_storage(const View *view, const Definition *definition)
 {
-	Definition definition = definition_read(view, NULL);
-
-	run_statement(psprintf("CREATE INDEX ON %s (part, (%s))", definition.states,
-						   definition_hash(&definition, "")));
-	run_statement(definition.time_key > 0
-					  ? psprintf("CREATE INDEX ON %s (k%d)", definition.states, definition.time_key)
-					  : psprintf("ALTER TABLE %s SET (fillfactor = 50)", definition.states));
+	/* Where every advance may update every row, each needs room for its next version on its page.
+	 */
+	if (definition->time_key == NULL)
+		run_statement(psprintf("ALTER TABLE %s SET (fillfactor = 50)", definition->states));
 
 	/* Compressing a sketch would take longer than merging it. */
-	for (int i = 1; i <= definition.state_count; i++)
+	for (int i = 1; i <= definition->state_count; i++)
 		if (get_atttype(view->states, get_attnum(view->states, psprintf("s%d", i))) == BYTEAOID)
 			run_statement(
-				psprintf("ALTER TABLE %s ALTER s%d SET STORAGE EXTERNAL", definition.states, i));
+				psprintf("ALTER TABLE %s ALTER s%d SET STORAGE EXTERNAL", definition->states, i));
+}
+
+static void
+index_states(const Definition *definition)
+{
+	run_statement(psprintf("CREATE INDEX ON %s (part, (%s))", definition->states,
+						   definition_hash(definition, "")));
+	if (definition->time_key != NULL)
+		run_statement(
+			psprintf("CREATE INDEX ON %s ((%s))", definition->states, definition->time_key));
+	run_statement(psprintf("ANALYZE %s", definition->states));
 }
 
 static Oid
@@ -136,10 +143,14 @@ create_view(const NewView *wanted, Oid table)
 				 get_relname_relid(wanted->states_name, wanted->schema), table};
 
 	definition_check(&view);
-	tune_states(&view);
+
+	Definition definition = definition_read(&view, NULL);
+
+	choose_storage(&view, &definition);
 	view_create_triggers(&view);
 	view_record_dependencies(&view);
 	states_advance(&view, EFFORT_ANY);
+	index_states(&definition);
 	return view.view;
 }
 

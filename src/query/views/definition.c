@@ -157,7 +157,7 @@ column_names(Oid table)
 	return names;
 }
 
-static int
+static const char *
 first_time_key(const Query *merge)
 {
 	for (int i = 0; i < list_length(merge->groupClause); i++)
@@ -165,9 +165,9 @@ first_time_key(const Query *merge)
 		Oid type = exprType((Node *) list_nth_node(TargetEntry, merge->targetList, i)->expr);
 
 		if (type == TIMESTAMPTZOID || type_is_kql_datetime(type))
-			return i + 1;
+			return psprintf("k%d::pg_catalog.timestamptz", i + 1);
 	}
-	return 0;
+	return NULL;
 }
 
 Definition

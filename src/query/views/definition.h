@@ -13,7 +13,7 @@ typedef struct Definition
 	const char *states; /* the table's name */
 	int key_count;
 	int state_count;
-	int time_key; /* the number of the first key that is a time, from 1; or 0 */
+	const char *time_key; /* the first key that is a time, as a timestamptz; or NULL */
 
 	/* These give the keys k1, k2, ... and the states s1, s2, ... */
 	const char *partial; /* of the source's rows in the ranges $1 */

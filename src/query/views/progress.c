@@ -14,6 +14,7 @@
 #include "utils/timestamp.h"
 
 #include "am/am.h"
+#include "pg/citus.h"
 
 /* A packed bookmark has these numbers, and then a RowRange for each gap. */
 typedef struct PackedHead
@@ -183,9 +184,12 @@ check_source_can_be_summarized(Relation source)
 				errmsg("a materialized view cannot be on \"%s\", which has row security", name),
 				errdetail("It would show every reader a summary of all rows."));
 	if (source->rd_rel->relkind == RELKIND_PARTITIONED_TABLE ||
+		citus_manages(RelationGetRelid(source)) ||
 		find_inheritance_children(RelationGetRelid(source), NoLock) != NIL)
-		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-				errmsg("a materialized view cannot be on \"%s\", which has partitions or children",
-					   name),
-				errhint("Use one table with a retention policy."));
+		ereport(
+			ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+			errmsg(
+				"a materialized view cannot be on \"%s\", which has partitions, shards or children",
+				name),
+			errhint("Use one table with a retention policy."));
 }

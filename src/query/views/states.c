@@ -276,9 +276,9 @@ recompute_stale_groups(Edit *edit)
 		psprintf("(%s IN (SELECT %s %s)) IS TRUE", definition_hash(definition, "stored."),
 				 definition_hash(definition, ""), marks);
 
-	if (definition->time_key > 0)
-		test = psprintf("%1$s AND (stored.k%2$d IS NULL OR stored.k%2$d BETWEEN "
-						"(SELECT min(k%2$d) %3$s) AND (SELECT max(k%2$d) %3$s))",
+	if (definition->time_key != NULL)
+		test = psprintf("%1$s AND (stored.%2$s IS NULL OR stored.%2$s BETWEEN "
+						"(SELECT min(%2$s) %3$s) AND (SELECT max(%2$s) %3$s))",
 						test, definition->time_key, marks);
 	RUN(edit, "DELETE FROM %s AS stored WHERE %s AND %s", definition->states,
 		in_part(edit->progress.summary), test);
