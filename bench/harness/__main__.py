@@ -24,6 +24,7 @@ from .measure import Measurement
 from .postgres import Postgres, private_server
 from .report import growth, markdown
 from .results import OURS, Results
+from .views import time_views
 from .workload import CACHE, CORES, ROOT, BenchError, Dataset, Definition, Query, read_queries
 from .writes import time_writes
 
@@ -35,7 +36,7 @@ TITLES = {
     "heap": "Heap with BRIN",
 }
 DEFAULT_PHASES = ["load", "warm", "first", "clients"]
-PHASES = ["files", "answers", *DEFAULT_PHASES, "cold", "cached", "writes", "ingest"]
+PHASES = ["files", "answers", *DEFAULT_PHASES, "cold", "cached", "writes", "views", "ingest"]
 DEFAULT_SETTINGS = ["shared_buffers=2GB"]
 # Beyond this many bytes of files, the heap table runs only when it is asked for.
 HEAP_LIMIT = 64 * 2**20
@@ -129,7 +130,7 @@ def open_engines(
 def measure(measurement: Measurement, queries: list[Query], arguments: argparse.Namespace) -> None:
     phases = set(arguments.phases)
     measurement.load(arguments.load_only)
-    for query in queries if phases - {"files", "load", "writes"} else []:
+    for query in queries if phases - {"files", "load", "writes", "views"} else []:
         if measurement.check_answers(query) and "warm" in phases:
             measurement.time_warm(query, arguments.runs)
     measurement.note_weak_figures(arguments.runs)
@@ -146,6 +147,8 @@ def measure(measurement: Measurement, queries: list[Query], arguments: argparse.
             time_cached(engine, queries, measurement)
         if "writes" in phases:
             time_writes(engine, measurement.results)
+        if "views" in phases:
+            time_views(engine, measurement.results)
     if "ingest" in phases:
         measurement.time_ingest()
 

@@ -212,6 +212,14 @@ def writes_section(results: Results) -> Iterator[str]:
         yield table(["The same rows", "kB", "Times the first"], lines)
 
 
+def views_section(results: Results) -> Iterator[str]:
+    if times := results.latest_rows:
+        raw = next(iter(times.values()))
+        lines = [[title, number(own * 1000), ratio(raw, own)] for title, own in times.items()]
+        yield "## The latest row of each device"
+        yield table(["", "Median in ms", "Ratio"], lines)
+
+
 def growth(small: Results, large: Results) -> str:
     """How many times longer each engine takes on the second of two sizes."""
     pairs = [
@@ -267,6 +275,7 @@ def markdown(results: Results) -> str:
         *ingest_section(results),
         *cached_section(results),
         *writes_section(results),
+        *views_section(results),
     ]
     if results.faults:
         blocks += ["## Faults", bullets(results.faults)]

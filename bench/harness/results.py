@@ -80,6 +80,7 @@ class Results:
     cached: dict[str, tuple[float, float]] = field(default_factory=dict)  # computed, and served
     writes: list[Write] = field(default_factory=list)
     written_sizes: dict[str, int] = field(default_factory=dict)  # of the same rows; bulk is first
+    latest_rows: dict[str, float] = field(default_factory=dict)  # medians; the table is first
     notes: list[str] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
 
