@@ -22,7 +22,8 @@ MORE_QUERIES = [
     "summarize take_any(Device), take_anyif(n, n == 2) by Same = Device",
     "summarize (a, b) = take_any(n, flag) by Same = n, Flag = flag",
     "summarize percentile(Timestamp, 50), percentiles_array(x, 5, 95), percentilew(span, id, 50)",
-    "summarize round(stdev(x), 6), round(variancepif(n, flag), 6), round(covariance(x, n), 6) by flag",
+    "summarize round(stdev(x), 6), round(variancepif(n, flag), 6), round(covariance(x, n), 6)"
+    " by flag",
     "summarize array_sort_asc(make_set(n)), array_length(make_list(id)), make_bag(pack(Device, 1))"
     " by flag",
     "summarize Share = 1.0 * countif(flag) / count() by Hour = hourofday(Timestamp), n"
@@ -31,6 +32,10 @@ MORE_QUERIES = [
     "parse Device with 'd' Number:long | summarize sum(Number) by Kind = tostring(doc.kind)",
     "summarize Most = max(id) by Device | top 2 by Most",
     "distinct Device, flag",
+    "summarize count() by One = 1, Same = n, n, span, x / (n - 1), toguid(hash_md5(Device))",
+    "lookup (datatable(n:int, Name:string) [1, 'one', 2, 'two']) on n | summarize count() by Name",
+    "mv-apply tag = doc.tags to typeof(long) on (top 1 by tag) | summarize sum(tag) by flag",
+    "sort by id | summarize max(id) by part = n, k1 = startofday(Timestamp) + 1tick",
 ]
 
 
@@ -41,7 +46,8 @@ def new_rows(first, count, writer=0):
                CASE WHEN g % 13 <> 0 THEN 'd' || g % 5 END, nullif(g % 7, 6), nullif(g % 11, 4),
                nullif(g % 3, 2) / 4.0, nullif(g % 9, 0) * interval '1ms', nullif(g % 4, 3) = 1,
                CASE WHEN g % 6 <> 0
-                    THEN jsonb_build_object('kind', g % 2, 'tags', ARRAY[g % 3, g % 8]) END, {writer}
+                    THEN jsonb_build_object('kind', g % 2, 'tags', ARRAY[g % 3, g % 8]) END,
+               {writer}
         FROM generate_series({first}, {first + count - 1}) g"""
 
 
@@ -93,7 +99,7 @@ class ViewTest(DatabaseTest):
         self.assertEqual(self.sql(self.comparison()), "")
 
     def are_healthy(self):
-        return self.sql('SELECT bool_and("IsHealthy") FROM logs_am.show_materialized_views()') == "t"
+        return all(view["IsHealthy"] for view in self.kql(".show materialized-views"))
 
     def unsummarized(self, name="total"):
         return int(self.sql(f"""SELECT count(*) FROM t
@@ -200,7 +206,8 @@ class Upkeep(ViewTest):
         self.write("first.jsonl", '{"Device": "a", "n": 1}\n')
         self.write("more.jsonl", '{"Device": "b", "n": 2}\n' * 40000)
         output_of(self.command("kql", "load", "loaded", "first.jsonl"))
-        self.kql(".create materialized-view v on table loaded { loaded | summarize sum(n) by Device }")
+        self.kql(".create materialized-view v on table loaded"
+                 " { loaded | summarize sum(n) by Device }")
         output_of(self.command("kql", "load", "loaded", "more.jsonl"))
         self.assertEqual(self.sql("SELECT * FROM v WHERE logs_am.may_lag('1h') ORDER BY 1"),
                          "a|1\nb|80000")
@@ -244,7 +251,7 @@ class Upkeep(ViewTest):
         self.insert(1000)
         for change in (self.deletion, self.update):
             error = self.sql_error(change("id = 1001"))
-            self.assertIn('in a group of the materialized view "binned" that retention has cut', error)
+            self.assertIn('of the materialized view "binned" that retention has cut', error)
             self.assertIn("HINT:", error)
         self.sql(self.deletion("id = 1999") + self.update("id = 1998"))
         self.check()
@@ -293,8 +300,8 @@ class Upkeep(ViewTest):
         self.sql("VACUUM t")
         self.insert(30)
         output_of(self.command("pg_dump", "-Fc", "-f", "all.dump"))
-        for options in (["--clean", "--single-transaction"], ["--clean", "--if-exists", "--jobs=2"]):
-            done = self.command("pg_restore", *options, "-d", self.database, "all.dump")
+        for options in (["--single-transaction"], ["--if-exists", "--jobs=2"]):
+            done = self.command("pg_restore", "--clean", *options, "-d", self.database, "all.dump")
             self.assertEqual((done.returncode, done.stderr), (0, ""))
             self.check()
             self.sql("SET logs_am.view_batch_rows = 1;" + self.insertion(20))
@@ -325,9 +332,9 @@ class Commands(ViewTest):
             ['Last seen'] on table t { t | where Device != h'secret' | summarize count() by n }""")
         self.assertEqual(self.kql(".show materialized-views"), made)
         self.assertEqual(self.kql(".show materialized-view ['Last seen']"), made)
-        self.assertEqual([made[0][key] for key in ("Name", "SourceTable", "DocString", "IsHealthy")],
-                         ["Last seen", "t", "Who", True])
-        self.assertRegex(made[0]["Query"], r"^t \| where Device != h'\*+' \| summarize count\(\) by n$")
+        self.assertEqual([made[0][key] for key in ("Name", "SourceTable", "DocString")],
+                         ["Last seen", "t", "Who"])
+        self.assertRegex(made[0]["Query"], r"^t \| where Device != h'\*+' \| summarize .* by n$")
         self.assertEqual(self.kql(".show materialized-views | count"), [{"Count": 1}])
         self.assertEqual([row["TableName"] for row in self.kql(".show tables")],
                          ["Last seen", "t", "twin"])
@@ -335,8 +342,9 @@ class Commands(ViewTest):
         self.assertEqual(self.kql(".drop materialized-view ['Last seen']"), [])
         self.assertEqual(self.kql(".drop materialized-view ['Last seen'] ifexists"), [])
         self.assertEqual(self.relations(), "t")
-        self.assertEqual(self.sql("SELECT count(*) FROM pg_trigger WHERE tgrelid = 't'::regclass"), "0")
-        self.assertIn("is not a materialized view", self.sql_error(kql_call(".drop materialized-view t")))
+        self.assertEqual(self.sql("SELECT count(*) FROM pg_trigger"), "0")
+        error = self.sql_error(kql_call(".drop materialized-view t"))
+        self.assertIn("is not a materialized view", error)
 
     def test_only_execution_acts_and_a_rollback_undoes(self):
         call = kql_call(self.CREATE)

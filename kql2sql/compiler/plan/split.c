@@ -232,6 +232,7 @@ rewrite_aggregate(Rewrite *rewrite, const SplitRule *rule, const Scalar *aggrega
 {
 	Compiler *compiler = rewrite->compiler;
 	Vec values = {0};
+	Scalar *last = NULL;
 	int index = 0;
 
 	for (const StateRule *state = rule->states; state < rule->states + 2 && state->merge; state++)
@@ -239,8 +240,8 @@ rewrite_aggregate(Rewrite *rewrite, const SplitRule *rule, const Scalar *aggrega
 		Scalar *partial = partial_state(compiler, state, aggregate, filter);
 
 		index = state_index(rewrite, (State){partial, state->merge, index});
-		vec_push(compiler, &values,
-				 merged_column(rewrite, rewrite->split->key_count + index, partial));
+		last = merged_column(rewrite, rewrite->split->key_count + index, partial);
+		vec_push(compiler, &values, last);
 	}
 	if (rule->groups_by_argument && rewrite->columns.count == 0 &&
 		argument(aggregate, 0)->reads_row)
@@ -248,10 +249,9 @@ rewrite_aggregate(Rewrite *rewrite, const SplitRule *rule, const Scalar *aggrega
 	if (strstr(rule->aggregate, "ARRAY[") != NULL)
 		add_percentile_arguments(compiler, aggregate, &values);
 
-	Scalar *result =
-		rule->finish != NULL
-			? scalar_apply(compiler, aggregate->type, rule->finish, values)
-			: SCALAR_SQL(compiler, aggregate->type, "{0}", values.items[values.count - 1]);
+	Scalar *result = rule->finish != NULL
+						 ? scalar_apply(compiler, aggregate->type, rule->finish, values)
+						 : SCALAR_SQL(compiler, aggregate->type, "{0}", last);
 
 	result->nullable = aggregate->nullable;
 	rewrite->aggregate_count++;

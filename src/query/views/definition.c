@@ -68,14 +68,13 @@ find_contents(Node *node, void *untyped)
 	return expression_tree_walker(node, find_contents, contents);
 }
 
-static void
-check_shape(bool holds, const View *view)
+_Noreturn static void
+fail_changed(const View *view)
 {
-	if (!holds)
-		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-				errmsg("\"%s\" is no longer a materialized view of \"%s\"",
-					   get_rel_name(view->view), get_rel_name(view->source)),
-				errhint("Drop the view and create it again."));
+	ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+			errmsg("\"%s\" is no longer a materialized view of \"%s\"", get_rel_name(view->view),
+				   get_rel_name(view->source)),
+			errhint("Drop the view and create it again."));
 }
 
 static RangeTblEntry *
@@ -87,7 +86,8 @@ last_subquery(const Query *query, const View *view)
 	foreach (cell, query->rtable)
 		if (lfirst_node(RangeTblEntry, cell)->rtekind == RTE_SUBQUERY)
 			found = lfirst(cell);
-	check_shape(found != NULL, view);
+	if (found == NULL)
+		fail_changed(view);
 	return found;
 }
 
@@ -97,7 +97,8 @@ take_apart(const View *view)
 	Relation relation = relation_open(view->view, AccessShareLock);
 	Pieces pieces = {0};
 
-	check_shape(relation->rd_rel->relkind == RELKIND_VIEW, view);
+	if (relation->rd_rel->relkind != RELKIND_VIEW)
+		fail_changed(view);
 	pieces.merge = get_view_query(relation);
 	while (!pieces.merge->hasAggs && pieces.merge->groupClause == NIL)
 		pieces.merge = last_subquery(pieces.merge, view)->subquery;
@@ -106,11 +107,13 @@ take_apart(const View *view)
 	pieces.merge_input = last_subquery(pieces.merge, view);
 	pieces.partial = last_subquery(pieces.merge_input->subquery, view)->subquery;
 	find_contents((Node *) pieces.partial, &pieces.contents);
-	check_shape(pieces.contents.filter != NULL && pieces.contents.tables != NIL, view);
+	if (pieces.contents.filter == NULL || pieces.contents.tables == NIL)
+		fail_changed(view);
 
 	const Const *states = linitial(lsecond_node(FuncExpr, pieces.contents.filter->args)->args);
 
-	check_shape(IsA(states, Const) && DatumGetObjectId(states->constvalue) == view->states, view);
+	if (!IsA(states, Const) || DatumGetObjectId(states->constvalue) != view->states)
+		fail_changed(view);
 	return pieces;
 }
 
@@ -179,7 +182,8 @@ definition_read(const View *view, const char *rows)
 	Param *ranges = makeNode(Param);
 	int key_count = list_length(pieces.merge->groupClause);
 
-	check_shape(source->relid == view->source, view);
+	if (source->relid != view->source)
+		fail_changed(view);
 	*ranges = (Param){{T_Param}, PARAM_EXTERN, 1, INT8ARRAYOID, -1, .location = -1};
 	lsecond(filter) = ranges;
 	if (rows != NULL)
