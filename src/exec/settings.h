@@ -12,6 +12,14 @@ typedef enum VectorizeMode
 	VECTORIZE_REQUIRE
 } VectorizeMode;
 
+typedef enum ReadAheadMode
+{
+	READ_AHEAD_OFF,
+	READ_AHEAD_AUTO,
+	READ_AHEAD_ON
+} ReadAheadMode;
+
+extern int read_ahead_mode;
 extern int vectorize_mode;
 extern bool skipping_enabled;
 

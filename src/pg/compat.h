@@ -43,6 +43,13 @@
 #define log_standby_conflict(table, xid) gistXLogPageReuse(table, table, 0, xid)
 #endif
 
+#define SERVER_PREFETCHES_RANGES (PG_VERSION_NUM >= 170000)
+#if PG_VERSION_NUM < 160000
+#define main_fork_path(table) relpath(RelationGetSmgr(table)->smgr_rnode, MAIN_FORKNUM)
+#else
+#define main_fork_path(table) relpath(RelationGetSmgr(table)->smgr_rlocator, MAIN_FORKNUM)
+#endif
+
 #if PG_VERSION_NUM < 170000
 #define am_autovacuum_worker() IsAutoVacuumWorkerProcess()
 #define attribute_statistics_target(table, number)                                                 \

@@ -8,7 +8,7 @@
 #include "utils/memutils.h"
 
 #include "exec/expr/steps.h"
-#include "exec/scan/filter.h"
+#include "exec/scan/read_ahead.h"
 #include "planner/documents.h"
 #include "planner/estimate.h"
 #include "storage/arrivals.h"
@@ -164,18 +164,23 @@ sample_segment(ScanEstimate *estimate, Sample *sample, Filter *filter, ScanColum
 
 /* Steps by the golden ratio, so as not to fall into step with sources that take turns. */
 static void
-sample_segments(ScanEstimate *estimate, Sample *sample, Filter *filter, ScanColumns *columns,
-				SegmentList segments)
+sample_segments(ScanEstimate *estimate, Sample *sample, ReadAhead *ahead, SegmentList segments)
 {
-	uint32 count = Min(segments.count, Min(MOST_HEADERS, 2 + segments.count / 8));
+	SegmentSummary chosen[MOST_HEADERS];
+	SegmentList list = {chosen, Min(segments.count, Min(MOST_HEADERS, 2 + segments.count / 8))};
 	double place = 0.5;
 
-	for (uint32 i = 0; i < count; i++)
+	for (uint32 i = 0; i < list.count; i++)
 	{
-		sample_segment(estimate, sample, filter, columns,
-					   segments.segments[(uint32) (place * segments.count)].number);
+		chosen[i] = segments.segments[(uint32) (place * segments.count)];
 		place = fmod(place + 0.6180339887, 1);
 	}
+	for (uint32 i = 0; i < list.count; i++)
+	{
+		read_ahead_advance(ahead, &list, i);
+		sample_segment(estimate, sample, ahead->filter, ahead->columns, chosen[i].number);
+	}
+	read_ahead_end(ahead);
 }
 
 static void
@@ -220,7 +225,7 @@ estimate_scan(PlannerInfo *root, RelOptInfo *rel, Relation table, List *quals)
 	};
 
 	estimate->stripes = segments.count;
-	sample_segments(estimate, &sample, filter, columns, segments);
+	sample_segments(estimate, &sample, &(ReadAhead){table, filter, columns}, segments);
 	table_reader_end(columns->reader);
 	MemoryContextSwitchTo(caller);
 

@@ -1,12 +1,20 @@
 #include "postgres.h"
 
+#include "executor/instrument.h"
 #include "miscadmin.h"
+#include "utils/memutils.h"
 
 #include "core/base/hash.h"
 #include "pg/allocator.h"
 #include "storage/stored_stripe.h"
 
 #define WRITERS_AT_ONCE 1024
+#define TRACE_LENGTH 1024
+
+/* A page from the system's cache takes a few, and one from the quickest disk more than this. */
+#define WAIT_MICROSECONDS 25
+
+uint64 stripe_bytes_read;
 
 void
 stored_stripe_init(StoredStripe *stripe, Store *store)
@@ -16,21 +24,70 @@ stored_stripe_init(StoredStripe *stripe, Store *store)
 	*stripe = (StoredStripe){.store = store, .reader = stripe_reader_create(&allocator)};
 }
 
+void
+stored_stripe_start_trace(StoredStripe *stripe)
+{
+	if (stripe->trace == NULL)
+		stripe->trace = MemoryContextAlloc(GetMemoryChunkContext(stripe->reader),
+										   sizeof(uint64) * TRACE_LENGTH);
+}
+
+static bool
+open_page_at(StoredStripe *stripe, uint64 offset, PageView *view)
+{
+	PageRef pages = stripe->piece.pages;
+	int64 misses = pgBufferUsage.shared_blks_read;
+	bool is_traced = stripe->trace != NULL;
+	instr_time start = {0};
+	instr_time time;
+
+	if (is_traced)
+	{
+		if (stripe->trace_count < TRACE_LENGTH)
+			stripe->trace[stripe->trace_count++] = offset;
+		INSTR_TIME_SET_CURRENT(start);
+	}
+	stripe->is_stale = !page_open(stripe->store, pages.block + offset / PAGE_CAPACITY, PAGE_STRIPE,
+								  pages.stamp, view);
+	if (pgBufferUsage.shared_blks_read != misses && is_traced)
+	{
+		INSTR_TIME_SET_CURRENT(time);
+		INSTR_TIME_SUBTRACT(time, start);
+		stripe->waits += INSTR_TIME_GET_MICROSEC(time) >= WAIT_MICROSECONDS;
+	}
+	else if (pgBufferUsage.shared_blks_read != misses)
+		stored_stripe_start_trace(stripe);
+	return !stripe->is_stale;
+}
+
+/* True if all the pages are in shared buffers. */
+static bool
+prefetch_pages(const StoredStripe *stripe, uint64 offset, size_t size)
+{
+	bool has_all = true;
+
+	for (uint64 page = offset / PAGE_CAPACITY; page * PAGE_CAPACITY < offset + size; page++)
+		has_all &= BufferIsValid(
+			PrefetchBuffer(stripe->store->table, MAIN_FORKNUM, stripe->piece.pages.block + page)
+				.recent_buffer);
+	return has_all;
+}
+
 static bool
 read_pages(void *context, uint64_t offset, size_t size, uint8_t *into)
 {
 	StoredStripe *stripe = context;
-	PageRef pages = stripe->piece.pages;
 
+	if (stripe->only_prefetches && !prefetch_pages(stripe, offset, size))
+		return false;
+	stripe_bytes_read += size;
 	while (size > 0 && !stripe->is_stale)
 	{
 		size_t skip = offset % PAGE_CAPACITY;
 		size_t length = Min(size, PAGE_CAPACITY - skip);
 		PageView view;
 
-		stripe->is_stale = !page_open(stripe->store, pages.block + offset / PAGE_CAPACITY,
-									  PAGE_STRIPE, pages.stamp, &view);
-		if (stripe->is_stale)
+		if (!open_page_at(stripe, offset, &view))
 			break;
 		memcpy(into, (char *) page_contents(view.page) + skip, length);
 		page_close(&view);
@@ -97,6 +154,7 @@ stored_stripe_open(StoredStripe *stripe, const Piece *piece)
 
 	stripe->piece = *piece;
 	stripe->is_stale = false;
+	stripe->trace_count = 0;
 	return check_opened(stripe, stripe_open(stripe->reader, &source));
 }
 
@@ -105,6 +163,7 @@ stored_stripe_open_bytes(StoredStripe *stripe, const Piece *piece, ByteSpan byte
 {
 	stripe->piece = *piece;
 	stripe->is_stale = false;
+	stripe->trace_count = 0;
 	check_opened(stripe, stripe_open_bytes(stripe->reader, bytes));
 }
 

@@ -17,10 +17,23 @@ typedef struct StoredStripe
 	Piece piece;
 	StripeReader *reader;
 	bool is_stale;
+
+	/* While set, a read of a page that is not in shared buffers asks for it, and fails. */
+	bool only_prefetches;
+
+	/* Kept from the first page on that was not in shared buffers. */
+	uint64 waits;  /* for the disk, over all stripes */
+	uint64 *trace; /* the offsets of the first reads of this stripe */
+	uint32 trace_count;
 } StoredStripe;
+
+/* What this process has copied out of stripes' pages. */
+extern uint64 stripe_bytes_read;
 
 /* The reader is made in the current memory context. */
 void stored_stripe_init(StoredStripe *stripe, Store *store);
+
+void stored_stripe_start_trace(StoredStripe *stripe);
 
 /* Here and below, false means that the pages were reused: read the segment again. */
 bool stored_stripe_open(StoredStripe *stripe, const Piece *piece);

@@ -84,7 +84,7 @@ table_reader_begin(Relation table, Snapshot snapshot)
 	reader->viewer = viewer_of(table, snapshot);
 	reader->segment_count = store_segment_count(&reader->store);
 	reader->position = STRIPE_MAX_ROWS;
-	reader->stripe.reader = NULL;
+	reader->stripe = (StoredStripe){0};
 	if (reader->viewer.is_serializable)
 		find_serializable_conflicts(reader);
 	return reader;
@@ -221,6 +221,18 @@ table_row_estimate(Relation table)
 
 /* Reading parts */
 
+static void
+prepare_stripe(TableReader *reader)
+{
+	if (reader->stripe.reader != NULL)
+		return;
+
+	MemoryContext caller = MemoryContextSwitchTo(reader->context);
+
+	stored_stripe_init(&reader->stripe, &reader->store);
+	MemoryContextSwitchTo(caller);
+}
+
 void
 table_reader_seek(TableReader *reader, uint32 segment)
 {
@@ -238,14 +250,7 @@ table_reader_seek_row(TableReader *reader, uint64 row)
 		reader->segment_count = store_segment_count(&reader->store);
 	if (reader->segment_number >= reader->segment_count)
 		reader->position = STRIPE_MAX_ROWS;
-
-	if (reader->stripe.reader == NULL)
-	{
-		MemoryContext caller = MemoryContextSwitchTo(reader->context);
-
-		stored_stripe_init(&reader->stripe, &reader->store);
-		MemoryContextSwitchTo(caller);
-	}
+	prepare_stripe(reader);
 }
 
 static bool
@@ -463,4 +468,36 @@ table_reader_recover(TableReader *reader)
 						  : build_stripe(reader, &no_tail, first, first + count))
 			return;
 	}
+}
+
+/* Reading ahead */
+
+uint64
+table_reader_waits(const TableReader *reader)
+{
+	return reader->stripe.waits;
+}
+
+void
+table_reader_trace(TableReader *reader)
+{
+	prepare_stripe(reader);
+	stored_stripe_start_trace(&reader->stripe);
+}
+
+StoredStripe *
+table_reader_stripe(TableReader *reader)
+{
+	return &reader->stripe;
+}
+
+void
+table_reader_prefetch_headers(TableReader *reader, uint32 segment)
+{
+	const Piece *pieces = reader->segment.pieces;
+
+	segment_read(&reader->store, segment, &reader->segment);
+	for (const Piece *piece = pieces; piece < pieces + reader->segment.head.piece_count; piece++)
+		if (piece->kind == PIECE_STRIPE)
+			PrefetchBuffer(reader->store.table, MAIN_FORKNUM, piece->pages.block);
 }

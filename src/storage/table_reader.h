@@ -13,8 +13,8 @@
 #include "utils/rel.h"
 #include "utils/snapshot.h"
 
-#include "core/column/stripe_reader.h"
 #include "storage/row_bounds.h"
+#include "storage/stored_stripe.h"
 
 typedef struct SegmentSummary
 {
@@ -86,6 +86,20 @@ const Part *table_reader_next_part(TableReader *reader);
  * rows have the same positions and values, but encodings and codes may differ. Then try again.
  */
 void table_reader_recover(TableReader *reader);
+
+/* For reading ahead. */
+
+/* How often it has waited for the disk. */
+uint64 table_reader_waits(const TableReader *reader);
+
+/* Makes the stripes keep a trace even if all their pages are in shared buffers. */
+void table_reader_trace(TableReader *reader);
+
+/* That of the current part. */
+StoredStripe *table_reader_stripe(TableReader *reader);
+
+/* Asks the system for the first page of each stripe. It ends the current part. */
+void table_reader_prefetch_headers(TableReader *reader, uint32 segment);
 
 /* Counts the stored rows, whoever may see them. */
 uint64 table_row_estimate(Relation table);

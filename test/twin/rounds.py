@@ -26,6 +26,7 @@ NEVER_BLOCKED = ["query", "insert", "update", "delete", "vacuum", "seal", "tune"
 TUNING = {
     "logs_am.vectorize": ["on"] * 5 + ["off"],
     "logs_am.skip": ["on"] * 3 + ["off"],
+    "logs_am.read_ahead": ["auto", "on"],
     "work_mem": ["4MB", "4MB", "64kB"],
     "enable_mergejoin": ["on", "off"],
     "enable_indexscan": ["on", "off"],

@@ -220,6 +220,38 @@ stripe_column(const StripeReader *reader, uint32_t column)
 	return &reader->columns[column].info;
 }
 
+static uint64_t
+body_size(const ChunkEntry *entry)
+{
+	return entry->info.stored_bytes - sizeof(ColumnHeader) - entry->descriptor_size;
+}
+
+uint32_t
+stripe_body_extents(const StripeReader *reader, BodyExtent *extents, uint32_t most)
+{
+	uint32_t count = reader->entries.size / sizeof(ChunkEntry);
+	uint64_t end = reader->in.source.size;
+	uint64_t offset = reader->in.body_offset;
+
+	count = count < most ? count : most;
+	for (uint32_t column = 0; column < count; column++)
+	{
+		const ChunkEntry *entry = &reader->columns[column];
+
+		/* The inner columns of a document lie first in its body. */
+		for (uint32_t outer = 0; column >= reader->column_count && outer < reader->column_count;
+			 outer++)
+			if (reader->columns[outer].info.encoding == ENCODING_PATHS &&
+				reader->columns[outer].chunk->tree.first_column == column)
+				offset = extents[outer].offset;
+		extents[column] = offset <= end && body_size(entry) <= end - offset
+							  ? (BodyExtent){offset, body_size(entry)}
+							  : (BodyExtent){0};
+		offset += body_size(entry);
+	}
+	return count;
+}
+
 const char *
 encoding_name(const ColumnInfo *column)
 {

@@ -82,6 +82,16 @@ uint32_t stripe_column_count(const StripeReader *reader);
 const ColumnInfo *stripe_column(const StripeReader *reader, uint32_t column);
 const char *encoding_name(const ColumnInfo *column);
 
+/* Where a column's parts lie in the stripe. Only a hint, but always inside the stripe. */
+typedef struct BodyExtent
+{
+	uint64_t offset;
+	uint64_t size;
+} BodyExtent;
+
+/* Of the table's columns and then the inner ones, up to `most`. Returns how many it has given. */
+uint32_t stripe_body_extents(const StripeReader *reader, BodyExtent *extents, uint32_t most);
+
 /* Skipping */
 
 /* For word kinds: a summary per block. */

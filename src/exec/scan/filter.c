@@ -159,6 +159,12 @@ filter_may_pass(Filter *filter, ScanColumns *columns)
 }
 
 bool
+filter_seems_to_pass(Filter *filter, ScanColumns *columns)
+{
+	return judge_condition(filter->all, columns) && filter->all->verdict != VERDICT_NONE;
+}
+
+bool
 bound_admits(const ColumnBound *bound, KeyRange values, bool has_nulls)
 {
 	return (has_nulls && bound->nulls_pass) ||

@@ -38,6 +38,9 @@ const RowBounds *filter_row_bounds(const Filter *filter);
 /* False if the part's header, blooms and small dictionaries show that no row passes. */
 bool filter_may_pass(Filter *filter, ScanColumns *columns);
 
+/* The same, but also false if the stripe fails. */
+bool filter_seems_to_pass(Filter *filter, ScanColumns *columns);
+
 /* A restriction from the caller, which holds for one part. */
 typedef struct ColumnBound
 {

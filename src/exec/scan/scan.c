@@ -94,6 +94,7 @@ start_scan(BatchNode *node)
 		scan->columns = scan_columns_create(node->custom.ss.ss_currentRelation, node->scope->paths,
 											estate->es_snapshot);
 		scan->columns->derived = scan->derived;
+		scan->ahead = (ReadAhead){node->custom.ss.ss_currentRelation, scan->filter, scan->columns};
 		scan->columns->has_later_quals = node->quals != NIL;
 		scan->rows = palloc(sizeof(RowSet));
 		if (scan->top_column >= 0)
@@ -126,6 +127,7 @@ filter_part(ScanNode *scan)
 	scan_count(scan, BLOCKS_SKIPPED, block_count_of(part->row_count) - blocks_read);
 	if (blocks_read == 0)
 		return;
+	scan->has_read_part = true;
 	InstrCountFiltered1(scan,
 						(part->visible != NULL ? rowset_count(part->visible) : part->row_count) -
 							rowset_count(rows));
@@ -236,6 +238,7 @@ end_scan(CustomScanState *state)
 
 	if (scan->columns != NULL)
 		table_reader_end(scan->columns->reader);
+	read_ahead_end(&scan->ahead);
 }
 
 static void

@@ -67,7 +67,8 @@ scan_list_segments(ScanNode *scan)
 		pfree(scan->segments.segments);
 	scan->segments = filter_segments(scan->filter, scan->columns);
 	scan->next_segment = 0;
-	scan->in_segment = false;
+	scan->in_segment = scan->has_read_part = false;
+	read_ahead_restart(&scan->ahead);
 	if (scan->shared == NULL || pg_atomic_test_set_flag(&scan->shared->directory_counted))
 		count_skipped(scan, scan->segments.skipped_segments, scan->segments.skipped_rows);
 	if (scan->top_column >= 0 && scan->shared == NULL && scan->segments.count > 1)
@@ -114,6 +115,7 @@ enter_next_segment(ScanNode *scan)
 			count_skipped(scan, 1, segment->row_count);
 			continue;
 		}
+		read_ahead_advance(&scan->ahead, &scan->segments, scan->next_segment - 1);
 		table_reader_seek(scan->columns->reader, segment->number);
 		return true;
 	}
@@ -123,6 +125,9 @@ enter_next_segment(ScanNode *scan)
 bool
 scan_next_part(ScanNode *scan)
 {
+	if (scan->has_read_part)
+		read_ahead_learn(&scan->ahead);
+	scan->has_read_part = false;
 	while (!scan->in_segment || !scan_columns_next_part(scan->columns))
 	{
 		CHECK_FOR_INTERRUPTS();

@@ -6,7 +6,7 @@
 #include "port/atomics.h"
 
 #include "exec/scan/collapse.h"
-#include "exec/scan/filter.h"
+#include "exec/scan/read_ahead.h"
 #include "exec/scan/scan.h"
 
 typedef enum ScanCounter
@@ -44,6 +44,8 @@ struct ScanNode
 	SegmentList segments;
 	uint32 next_segment;
 	bool in_segment;
+	bool has_read_part; /* beyond judging it */
+	ReadAhead ahead;
 
 	/* Of the current part. */
 	enum
