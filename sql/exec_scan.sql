@@ -63,6 +63,15 @@ SET logs_am.skip = off;
 SELECT 'skipped with skipping off: ' || ours.figure('Blocks Skipped', $$SELECT * FROM logs WHERE id = 5 AND kql.has(message, 'absent')$$);
 RESET logs_am.skip;
 
+-- A sum reads its column and little else.
+SELECT 'bytes: ' || (ours.figure('Bytes Read', 'SELECT sum(latency) FROM logs') / bytes BETWEEN 0.95 AND 1.05)
+FROM logs_am.columns('ours.logs') WHERE name = 'latency';
+
+SET logs_am.read_ahead = on;
+SELECT 'wrong with read-ahead: ' || count(*) FROM ours.filters
+WHERE most_stripes <= 2 AND ours.check(format('SELECT count(*), sum(id) FROM logs WHERE %s', filter)) <> 'same';
+RESET logs_am.read_ahead;
+
 -- A top-N by time goes to the newest block first.
 \set newest 'SELECT * FROM logs WHERE level = \'Warning\' ORDER BY at DESC LIMIT 100'
 SELECT 'newest: ' || ours.check(:'newest'), ours.figure('Stripes Read', :'newest');

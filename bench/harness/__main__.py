@@ -36,7 +36,8 @@ TITLES = {
     "heap": "Heap with BRIN",
 }
 DEFAULT_PHASES = ["load", "warm", "first", "clients"]
-PHASES = ["files", "answers", *DEFAULT_PHASES, "cold", "cached", "writes", "views", "ingest"]
+PHASES = ["files", "answers", *DEFAULT_PHASES, "memory", "bandwidth"]
+PHASES += ["cold", "cached", "writes", "views", "ingest"]
 DEFAULT_SETTINGS = ["shared_buffers=2GB"]
 # Beyond this many bytes of files, the heap table runs only when it is asked for.
 HEAP_LIMIT = 64 * 2**20
@@ -131,9 +132,13 @@ def measure(measurement: Measurement, queries: list[Query], arguments: argparse.
     phases = set(arguments.phases)
     measurement.load(arguments.load_only)
     for query in queries if phases - {"files", "load", "writes", "views"} else []:
-        if measurement.check_answers(query) and "warm" in phases:
+        if measurement.check_answers(query) and phases & {"warm", "bandwidth"}:
             measurement.time_warm(query, arguments.runs)
     measurement.note_weak_figures(arguments.runs)
+    if "memory" in phases:
+        measurement.weigh_queries()
+    if "bandwidth" in phases:
+        measurement.count_bytes()
     if "first" in phases:
         measurement.time_first()
     for clients in arguments.clients if "clients" in phases else []:

@@ -7,11 +7,12 @@ import statistics
 from collections.abc import Callable
 
 from .answers import difference
+from .bandwidth import bandwidth
 from .client import Reply
 from .engine import Engine
 from .memory import watch_memory
 from .results import OURS, EngineResults, Ingest, Results, Traffic
-from .workload import ROOT, BenchError, Query
+from .workload import CORES, ROOT, BenchError, Query
 
 # ClickHouse compiles an expression when it meets it for the fourth time.
 WARM_UP_RUNS = 4
@@ -117,6 +118,22 @@ class Measurement:
     def leading_queries(self) -> dict[str, dict[Engine, str]]:
         """Those of the first folder. All phases but the warm one run only these."""
         return {name: self.checked[name] for name in next(iter(self.results.folders.values()), [])}
+
+    def weigh_queries(self) -> None:
+        for name, statements in self.leading_queries().items():
+            for engine, statement in statements.items():
+                engine.close()  # gives back what earlier queries took
+                with watch_memory(engine.process_ids(), interval=0.02) as memory:
+                    engine.run(statement)
+                self.results.engines[engine.name].memory[name] = memory
+
+    def count_bytes(self) -> None:
+        so_far = "SELECT bytes_read FROM logs_am.scan_totals();"
+        for name, statements in self.leading_queries().items():
+            for engine in (engine for engine in statements if engine.name == OURS):
+                before, _, after = map(engine.run, [so_far, statements[engine], so_far])
+                self.results.bytes_read[name] = int(after.text) - int(before.text)
+        self.results.bandwidth = {cores: bandwidth(cores) for cores in sorted({1, CORES})}
 
     def time_first(self) -> None:
         for name, statements in self.leading_queries().items():

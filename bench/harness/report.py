@@ -113,6 +113,40 @@ def times_section(
             yield f"Slower than {titles[peer]}: {escaped(', '.join(lost))}."
 
 
+def memory_section(results: Results) -> Iterator[str]:
+    engines = [engine for engine in results.engines.values() if engine.memory]
+    lines = [
+        [query, *(megabytes(engine.memory[query].process_private) for engine in engines)]
+        for query in results.answer_rows
+        if all(query in engine.memory for engine in engines)
+    ]
+    if engines:
+        yield "## Memory of each query"
+        yield table(["MB", *(engine.title for engine in engines)], lines)
+        yield "The peak of private memory in the largest process, on a new connection."
+
+
+def bandwidth_section(results: Results) -> Iterator[str]:
+    if not results.bandwidth or not results.bytes_read:
+        return
+    times = medians(results.engines[OURS].warm)
+    header = ["", "MB read", "Query, ms"]
+    lines = [
+        [query, number(size / 1e6), milliseconds(times[query])]
+        for query, size in results.bytes_read.items()
+    ]
+    for cores, rate in results.bandwidth.items():
+        header += [f"{cores} at {number(rate / 1e9)} GB/s, ms", "Times that"]
+        for line, (query, size) in zip(lines, results.bytes_read.items()):
+            line += [milliseconds(size / rate), ratio(times[query], size / rate)]
+    yield "## logs_am beside the speed of memory"
+    yield table(header, lines)
+    yield (
+        "The stored bytes that a query's scans copy out of pages, and how long so many cores take"
+        " just to read as many from memory."
+    )
+
+
 def latency(traffic: Traffic, share: float) -> str:
     latencies = sorted(traffic.latencies)
     return milliseconds(latencies[math.ceil(share * len(latencies)) - 1]) if latencies else ""
@@ -269,6 +303,8 @@ def markdown(results: Results) -> str:
         title = f"Warm queries, medians: {escaped(folder)}"
         blocks += times_section(results, title, names, lambda engine: engine.warm)
     blocks += [
+        *memory_section(results),
+        *bandwidth_section(results),
         *times_section(results, "The first query on a new connection", queries, lambda e: e.first),
         *times_section(results, "From a cold cache", queries, lambda engine: engine.cold),
         *traffic_section(results),

@@ -67,6 +67,7 @@ class EngineResults:
     first: dict[str, list[float]] = field(default_factory=dict)  # on new connections
     cold: dict[str, list[float]] = field(default_factory=dict)  # after a restart, from disk
     traffic: dict[int, Traffic] = field(default_factory=dict)  # by the number of clients
+    memory: dict[str, Memory] = field(default_factory=dict)  # during each query
     ingest: Ingest | None = None
 
 
@@ -81,6 +82,8 @@ class Results:
     writes: list[Write] = field(default_factory=list)
     written_sizes: dict[str, int] = field(default_factory=dict)  # of the same rows; bulk is first
     latest_rows: dict[str, float] = field(default_factory=dict)  # medians; the table is first
+    bytes_read: dict[str, int] = field(default_factory=dict)  # by each query on logs_am
+    bandwidth: dict[int, float] = field(default_factory=dict)  # of memory, by the number of cores
     notes: list[str] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
 

@@ -14,8 +14,6 @@
 /* A page from the system's cache takes a few, and one from the quickest disk more than this. */
 #define WAIT_MICROSECONDS 25
 
-uint64 stripe_bytes_read;
-
 void
 stored_stripe_init(StoredStripe *stripe, Store *store)
 {
@@ -80,7 +78,7 @@ read_pages(void *context, uint64_t offset, size_t size, uint8_t *into)
 
 	if (stripe->only_prefetches && !prefetch_pages(stripe, offset, size))
 		return false;
-	stripe_bytes_read += size;
+	stripe->bytes_read += size;
 	while (size > 0 && !stripe->is_stale)
 	{
 		size_t skip = offset % PAGE_CAPACITY;

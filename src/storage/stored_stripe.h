@@ -17,6 +17,7 @@ typedef struct StoredStripe
 	Piece piece;
 	StripeReader *reader;
 	bool is_stale;
+	uint64 bytes_read; /* out of pages, over all stripes */
 
 	/* While set, a read of a page that is not in shared buffers asks for it, and fails. */
 	bool only_prefetches;
@@ -26,9 +27,6 @@ typedef struct StoredStripe
 	uint64 *trace; /* the offsets of the first reads of this stripe */
 	uint32 trace_count;
 } StoredStripe;
-
-/* What this process has copied out of stripes' pages. */
-extern uint64 stripe_bytes_read;
 
 /* The reader is made in the current memory context. */
 void stored_stripe_init(StoredStripe *stripe, Store *store);

@@ -244,8 +244,8 @@ end_scan(CustomScanState *state)
 static void
 explain_scan(CustomScanState *state, List *ancestors, ExplainState *explain)
 {
-	static const char *const labels[SCAN_COUNTERS] = {"Stripes Read", "Stripes Skipped",
-													  "Blocks Read", "Blocks Skipped"};
+	static const char *const labels[SCAN_COUNTERS] = {
+		"Stripes Read", "Stripes Skipped", "Blocks Read", "Blocks Skipped", "Bytes Read"};
 	ScanNode *scan = (ScanNode *) state;
 
 	explain_exprs(&state->ss.ps, "Ranges Serve", filter_range_quals(scan->filter), ancestors,
@@ -254,7 +254,8 @@ explain_scan(CustomScanState *state, List *ancestors, ExplainState *explain)
 				  explain);
 	node_explain(state, ancestors, explain);
 	for (int counter = 0; explain->analyze && counter < SCAN_COUNTERS; counter++)
-		ExplainPropertyUInteger(labels[counter], NULL, scan->counters[counter], explain);
+		if (counter != BYTES_READ || explain->verbose)
+			ExplainPropertyUInteger(labels[counter], NULL, scan->counters[counter], explain);
 }
 
 static const NodeKind scan_kind = {

@@ -24,6 +24,15 @@ scan_count(ScanNode *scan, ScanCounter counter, uint64 amount)
 }
 
 static void
+count_bytes(ScanNode *scan)
+{
+	StoredStripe *stripe = table_reader_stripe(scan->columns->reader);
+
+	scan_count(scan, BYTES_READ, stripe->bytes_read);
+	stripe->bytes_read = 0;
+}
+
+static void
 count_skipped(ScanNode *scan, uint32 segments, uint64 rows)
 {
 	if (segments == 0)
@@ -179,6 +188,8 @@ scan_detach_shared(CustomScanState *state)
 {
 	ScanNode *scan = (ScanNode *) state;
 
+	if (scan->columns != NULL)
+		count_bytes(scan);
 	if (scan->shared == NULL || IsParallelWorker())
 		return;
 

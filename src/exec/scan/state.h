@@ -15,6 +15,7 @@ typedef enum ScanCounter
 	STRIPES_SKIPPED,
 	BLOCKS_READ,
 	BLOCKS_SKIPPED,
+	BYTES_READ,
 	SCAN_COUNTERS
 } ScanCounter;
 

@@ -1,0 +1,2 @@
+-- The exact number of ids.
+SELECT count(DISTINCT id) FROM transfers;
