@@ -28,6 +28,7 @@ REPORTED_SAMPLES = 20
 LEAST_SHARE_OF_RATE = 0.8
 MOST_MEMORY_GROWTH = 1.05
 MOST_FILE_GROWTH = 1.15
+LOGGED_ERROR = re.compile(r"\b(?:WARNING|ERROR|FATAL|PANIC): .*|terminated by signal.*")
 
 # One statement, so that the table and the view are seen in one snapshot.
 SAMPLE = """SELECT json_build_object(
@@ -81,7 +82,9 @@ class Sample:
 
 
 class Pgbench:
-    def __init__(self, server: Server, folder: Path, scripts: list[str], options: list[str]) -> None:
+    def __init__(
+        self, server: Server, folder: Path, scripts: list[str], options: list[str]
+    ) -> None:
         self.folder = folder
         folder.mkdir()
         for name in scripts:
@@ -109,7 +112,8 @@ class Pgbench:
             _, _, latency, script, seconds, microseconds, lag = line.split()[:7]
             if latency.isdigit():
                 end = int(seconds) + int(microseconds) / 1e6
-                transactions.append(Transaction(int(script), end - (int(latency) - int(lag)) / 1e6, end))
+                sent = end - (int(latency) - int(lag)) / 1e6
+                transactions.append(Transaction(int(script), sent, end))
         return transactions
 
     def errors(self) -> list[str]:
@@ -157,9 +161,9 @@ class Soak:
             yield client
 
     def run(self) -> None:
-        setup = ["psql", "-Xq", "-o/dev/null", "-vON_ERROR_STOP=1", f"-vretention={self.retention}s"]
-        subprocess.run([*setup, "-f", ROOT / "bench/soak/setup.sql"],
-                       env=self.server.environment, check=True)
+        setup = ["psql", "-Xq", "-vON_ERROR_STOP=1", f"-vretention={self.retention}s"]
+        setup += ["-o/dev/null", f"-f{ROOT}/bench/soak/setup.sql"]
+        subprocess.run(setup, env=self.server.environment, check=True)
         with contextlib.ExitStack() as cleanup:
             clients = list(self.start_clients(cleanup))
             start = time.time()
@@ -174,7 +178,7 @@ class Soak:
         self.last = self.take_sample()
         self.errors += self.server.ask("SELECT * FROM logs_am.verify('\"Soak\"')").splitlines()
         log = (self.server.home / "server.log").read_text(errors="replace")
-        self.errors += re.findall(r"\b(?:WARNING|ERROR|FATAL|PANIC): .*|terminated by signal.*", log)
+        self.errors += LOGGED_ERROR.findall(log)
 
     def wrong_batches(self, sample: Sample) -> set[tuple[int, int]]:
         """Those that are missing, or whose rows are not the ones that were committed."""
@@ -185,14 +189,15 @@ class Soak:
             if transaction.sent > sample.ended - self.retention
             and transaction.acknowledged < sample.began
         }
-        # An older one may have lost the rows of one stripe, and kept those of the next.
-        return {
-            (writer, batch)
-            for writer, batch in young | sample.table.keys()
-            for rows, found in [(WRITERS[writer].rows, sample.table.get((writer, batch), (0, 0)))]
-            if batch > len(self.written[writer]) or found[0] > rows
-            or ((writer, batch) in young and found != (rows, sum_to(rows)))
-        }
+
+        def is_wrong(writer: int, batch: int) -> bool:
+            rows, found = WRITERS[writer].rows, sample.table.get((writer, batch), (0, 0))
+            if (writer, batch) in young:
+                return found != (rows, sum_to(rows))
+            # An older one may have lost the rows of one stripe, and kept those of the next.
+            return batch > len(self.written[writer]) or found[0] > rows
+
+        return {key for key in young | sample.table.keys() if is_wrong(*key)}
 
     def view_is_right(self, sample: Sample) -> bool:
         for writer, transactions in enumerate(self.written):
@@ -219,14 +224,15 @@ class Soak:
         wrong_views = sum(not self.view_is_right(sample) for sample in samples)
         acknowledged = sum(len(own) * writer.rows for own, writer in zip(self.written, WRITERS))
         in_view = sum(count for count, _, _ in self.last.view.values())
-        wanted = sum(writer.rate * writer.rows for writer in WRITERS)
+        least_rows = LEAST_SHARE_OF_RATE * sum(writer.rate * writer.rows for writer in WRITERS)
+        least_tiles = LEAST_SHARE_OF_RATE * TILES_PER_SECOND
         rows_rate, tiles_rate = acknowledged / self.seconds, len(self.tiles) / self.seconds
         memory = self.growth(lambda part: statistics.median(sample.memory for sample in part))
         size = self.growth(lambda part: max(sample.size for sample in part))
         return [
             ("Errors and warnings", f"{len(self.errors):,}", not self.errors),
-            ("Rows a second", number(rows_rate), rows_rate >= LEAST_SHARE_OF_RATE * wanted),
-            ("Tiles a second", number(tiles_rate), tiles_rate >= LEAST_SHARE_OF_RATE * TILES_PER_SECOND),
+            ("Rows a second", number(rows_rate), rows_rate >= least_rows),
+            ("Tiles a second", number(tiles_rate), tiles_rate >= least_tiles),
             ("Rows acknowledged", f"{acknowledged:,}", acknowledged > 0),
             ("Rows in the view at the end", f"{in_view:,}", in_view == acknowledged),
             (f"Samples with a wrong view, of {len(samples)}", f"{wrong_views}", not wrong_views),
@@ -239,8 +245,9 @@ class Soak:
         step = max(len(self.samples) // REPORTED_SAMPLES, 1)
         start = min(done.sent for own in self.written for done in own[:1])
         for sample in self.samples[::-step][::-1]:
-            sizes = (number(size / 2**20) for size in (sample.size, sample.view_size, sample.memory))
-            yield [f"{sample.began - start:.0f}", f"{sample.rows():,}", *sizes]
+            sizes = [sample.size, sample.view_size, sample.memory]
+            shown = (number(size / 2**20) for size in sizes)
+            yield [f"{sample.began - start:.0f}", f"{sample.rows():,}", *shown]
 
     def latencies(self) -> Iterator[list[str]]:
         groups: dict[str, list[Transaction]] = {}
@@ -258,7 +265,7 @@ class Soak:
         blocks = [
             f"# A soak of {self.seconds} s, with a retention of {self.retention} s",
             table(["Check", "Found", ""], verdicts),
-            table(["Second", "Rows", "File, MB", "Views, MB", "Private memory, MB"], self.history()),
+            table(["Second", "Rows", "File, MB", "Views, MB", "Memory, MB"], self.history()),
             table(["Times in ms", "Count", "Median", "99%", "Longest"], self.latencies()),
         ]
         if self.errors:

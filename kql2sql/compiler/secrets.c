@@ -91,7 +91,8 @@ kql_mask_secrets(char *text)
 		}
 
 		/* Inside a secret only its last h can start one that reaches further. */
-		if ((c | 0x20) == 'h' && !is_in_word && hidden_to - at <= 2 && !is_clean_close(at + 1, plain))
+		if ((c | 0x20) == 'h' && !is_in_word && hidden_to - at <= 2 &&
+			!is_clean_close(at + 1, plain))
 		{
 			StringLiteral secret = string_at(at + 1);
 

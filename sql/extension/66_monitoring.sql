@@ -36,12 +36,14 @@ CREATE FUNCTION logs_am.query_log(
 
 CREATE VIEW logs_am.queries AS
     SELECT text, pg_catalog.pg_get_userbyid(role)::pg_catalog.text AS role, started, duration, cpu,
-           state, failure, rows, stripes_read, stripes_skipped, from_cache, application, pid, updated
+           state, failure, rows, stripes_read, stripes_skipped, from_cache, application, pid,
+           updated
     FROM logs_am.query_log(false);
 
 CREATE VIEW logs_am.running_queries AS
     SELECT text, pg_catalog.pg_get_userbyid(role)::pg_catalog.text AS role, started, duration, cpu,
-           state, failure, rows, stripes_read, stripes_skipped, from_cache, application, pid, updated
+           state, failure, rows, stripes_read, stripes_skipped, from_cache, application, pid,
+           updated
     FROM logs_am.query_log(true);
 
 CREATE TYPE logs_am.shown_query AS (
@@ -103,7 +105,8 @@ END;
 
 -- Partitions count for their root.
 CREATE VIEW logs_am.tables AS
-    SELECT DISTINCT coalesce(pg_catalog.pg_partition_root(c.oid), c.oid::pg_catalog.regclass) AS "table"
+    SELECT DISTINCT
+           coalesce(pg_catalog.pg_partition_root(c.oid), c.oid::pg_catalog.regclass) AS "table"
     FROM pg_catalog.pg_class AS c
     JOIN pg_catalog.pg_am AS m ON m.oid = c.relam
     WHERE m.amname = 'logs_am';
@@ -154,6 +157,22 @@ BEGIN ATOMIC
     ORDER BY 1;
 END;
 COMMENT ON FUNCTION logs_am.show_tables_details IS '.show tables details';
+
+CREATE FUNCTION logs_am.show_data_statistics(
+    schema text, name text,
+    OUT "ColumnName" text, OUT "OriginalSize" bigint, OUT "ExtentSize" bigint,
+    OUT "TermIndexSize" bigint, OUT "CompressionRatio" double precision
+) RETURNS SETOF record LANGUAGE sql
+BEGIN ATOMIC
+    SELECT a.attname, s.raw_bytes[a.attnum], s.bytes[a.attnum], s.bloom_bytes[a.attnum],
+           pg_catalog.round(s.raw_bytes[a.attnum]::numeric / nullif(s.bytes[a.attnum], 0), 1)
+    FROM logs_am.table_named(schema, name) AS t(id)
+    CROSS JOIN logs_am.stored_sizes(t.id, true) AS s
+    JOIN pg_catalog.pg_attribute AS a ON a.attrelid = t.id
+    WHERE a.attnum > 0 AND NOT a.attisdropped
+    ORDER BY a.attnum;
+END;
+COMMENT ON FUNCTION logs_am.show_data_statistics IS '.show table T data statistics';
 
 GRANT SELECT ON logs_am.results_cache, logs_am.queries, logs_am.running_queries, logs_am.tables,
     logs_am.table_details, logs_am.column_details TO PUBLIC;

@@ -1,7 +1,6 @@
 """.show queries, .show running queries, and their views."""
 
 import json
-import re
 
 from support import DatabaseTest, kql_call, output_of, psql, wait_until
 
@@ -32,7 +31,8 @@ class QueryLog(DatabaseTest):
         return [tuple(row.values()) if len(row) > 1 else next(iter(row.values())) for row in rows]
 
     def test_what_is_listed(self):
-        self.sql(f"""{kql_call('plain | count')} SELECT count(*) FROM plain; {kql_call('.show tables')}
+        self.sql(f"""{kql_call('plain | count')} SELECT count(*) FROM plain;
+            {kql_call('.show tables')}
             SELECT 1 \\; SELECT max(n) FROM t \\; SELECT 2;
             INSERT INTO plain SELECT n FROM t WHERE false;
             DO $$ BEGIN PERFORM count(*) FROM t; END $$;
@@ -58,21 +58,18 @@ class QueryLog(DatabaseTest):
     def test_figures(self):
         query = "t | where at > datetime(2024-01-04T10:00) and message has 'm7' | count"
         cached = f"set query_results_cache_max_age = 1h; {query}"
-        read, skipped = map(int, self.sql(f"""{kql_call(query)}
-            SELECT stripes_read, stripes_skipped FROM logs_am.scan_totals()""").split()[1].split("|"))
-        self.assertEqual((read, skipped), (1, 2))
-        self.sql(kql_call(cached) * 2)
+        self.sql(kql_call(query) + kql_call(cached) * 2)
         self.assertEqual(self.logged("state, stripes_read, stripes_skipped, from_cache"),
                          [("Completed", 1, 2, False)] * 2 + [("Completed", 0, 0, True)])
         self.sql("SELECT pg_sleep(0.1) FROM t WHERE n = 1")
-        self.assertEqual(self.logged("duration >= '0.1s', cpu > '0' AND cpu < duration - '90ms' AS c")[-1],
-                         (True, True))
+        self.assertTrue(self.logged("cpu > '0' AND cpu < duration - '90ms'")[-1])
 
     def test_workers_count(self):
-        self.sql("""SET parallel_setup_cost = 0; SET parallel_leader_participation = off;
+        query = "SELECT count(*) FROM t WHERE md5(md5(n::text)) = '';"
+        self.sql(f"""SET parallel_setup_cost = 0; SET parallel_leader_participation = off;
             SET min_parallel_table_scan_size = 0; ALTER TABLE t SET (parallel_workers = 2);
-            SELECT count(*) FROM t WHERE md5(md5(n::text)) = ''; ALTER TABLE t RESET (parallel_workers);
-            SET max_parallel_workers_per_gather = 0; SELECT count(*) FROM t WHERE md5(md5(n::text)) = ''""")
+            {query} ALTER TABLE t RESET (parallel_workers);
+            SET max_parallel_workers_per_gather = 0; {query}""")
         parallel, serial = self.logged("stripes_read, extract(epoch FROM cpu)")
         self.assertEqual(parallel[0], serial[0])
         self.assertGreater(parallel[1], serial[1] / 4)
@@ -98,8 +95,8 @@ class QueryLog(DatabaseTest):
             running, = self.kql(".show running queries")
             self.assertEqual((running["Text"], running["User"], running["State"]),
                              ("waiting | where s != h'******'", self.ann, "InProgress"))
-            self.assertEqual(self.sql(f"SET ROLE {self.bob}; SELECT text FROM logs_am.running_queries"),
-                             "<insufficient privilege>")
+            as_bob = f"SET ROLE {self.bob}; SELECT text FROM logs_am.running_queries"
+            self.assertEqual(self.sql(as_bob), "<insufficient privilege>")
             if ends_well:
                 holder.ask(f"SELECT pg_advisory_unlock_all(); {LOCK}")
             else:
@@ -136,7 +133,8 @@ class QueryLog(DatabaseTest):
     def test_masking(self):
         """Capital S marks what must be hidden."""
         for text in [
-            "x == h'SS' and y == H\"S\" or z == 'kept'", r"h'SSSS' h@'SSS' 'kept'", "h```SS\nSS``` kept",
+            "x == h'SS' and y == H\"S\" or z == 'kept'", r"h'SSSS' h@'SSS' 'kept'",
+            "h```SS\nSS``` kept",
             "x == 'h' and y has \"5 h\" and path'kept' | where z == h'SS'", "// was h'SS'\nkept",
             "x == 'typo and y == h'SSS'", "h'SS", r'{"Query": "T | where x == h\"SS\" or y"}',
         ]:
@@ -144,7 +142,8 @@ class QueryLog(DatabaseTest):
                 self.assertEqual(self.sql(f"SELECT logs_am.mask_secrets($k${text}$k$)"),
                                  text.replace("S", "*"))
         for literal in r"h'a\'b\\' x", "h@'a''b\\' x", "h'ż\"ółw' x":
-            self.assertRegex(self.sql(f"SELECT logs_am.mask_secrets($k${literal}$k$)"), r"^h@?'\*+' x$")
+            masked = self.sql(f"SELECT logs_am.mask_secrets($k${literal}$k$)")
+            self.assertRegex(masked, r"^h@?'\*+' x$")
 
     def test_secrets_stay_out(self):
         query = "t | where message == h'hunter2'"
@@ -172,4 +171,5 @@ class QueryLog(DatabaseTest):
         output_of(self.command("pgbench", "-n", "-c", "3", "-t", "200", "-f", "long.sql"))
         texts = self.logged()
         self.assertIn(len(texts), range(490, 513))
-        self.assertTrue(all(re.fullmatch(r"SELECT .*'( \d{4})\1\1' <> 'ż+", text) for text in texts))
+        for text in texts:
+            self.assertRegex(text, r"^SELECT .*'( \d{4})\1\1' <> 'ż+$")

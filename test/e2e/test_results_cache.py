@@ -15,7 +15,8 @@ class ResultsCache(DatabaseTest):
 
     def setUp(self):
         self.sql(f"""
-            DROP SCHEMA public CASCADE; CREATE SCHEMA public; GRANT USAGE ON SCHEMA public TO PUBLIC;
+            DROP SCHEMA public CASCADE; CREATE SCHEMA public;
+            GRANT USAGE ON SCHEMA public TO PUBLIC;
             CREATE TABLE t (at timestamptz, tenant text, n int) USING logs_am;
             INSERT INTO t VALUES (now(), 'a', 1), (now(), 'b', 2), (now(), 'b', 3);
             GRANT SELECT ON t TO {self.ann}, {self.bob};""")
@@ -55,7 +56,7 @@ class ResultsCache(DatabaseTest):
 
     def test_each_way_to_call(self):
         self.sql(f"CREATE VIEW tile AS {COUNT}")
-        query = f"{OPTION} t | where at > ago(1d) | summarize sum(n) by bin(at, 100d) | project sum_n"
+        query = f"{OPTION} t | where at > ago(1d) | summarize sum(n)"
         for statement in [
             f"SELECT c + 1 FROM kql_rows('{query}') AS r(c int)",
             f"SELECT * FROM kql_rows('{query}' || '') AS r(c int)",
@@ -63,13 +64,25 @@ class ResultsCache(DatabaseTest):
             f"SELECT kql_sql('{query}') \\gexec",
             "TABLE tile",
             f"COPY ({COUNT[:-1]}) TO STDOUT",
-            "SELECT * FROM (SELECT max(n), count(*) FROM t) q WHERE logs_am.may_be_cached('1h', false)",
+            "SELECT * FROM (SELECT count(*) FROM t) q WHERE logs_am.may_be_cached('1h', false)",
         ]:
             with self.subTest(statement=statement):
                 self.assertTrue(self.is_cached(statement))
         before = self.kql(query)
         self.sql(ADD_ROW)
         self.assertEqual(self.kql(query), before)
+
+    def test_materialized_views_and_stored_functions(self):
+        self.kql(".create materialized-view with (backfill=true) V on table t "
+                 "{ t | summarize count(), avg(n), arg_max(at, n) by tenant }")
+        self.kql(".create function F() { V | summarize sum(count_) }")
+        self.assertTrue(self.is_cached(kql_call(f"{OPTION} F")))
+        hits = "SELECT hits FROM logs_am.results_cache;"
+        lagging = kql_call(f"{OPTION} materialized_view('V', 1h) | count")
+        before, *counts, after = self.sql(hits + lagging * 2 + hits).split()
+        self.assertEqual((counts, int(after) - int(before)), (["2", "2"], 1))
+        self.kql(".create-or-alter function F() { V | summarize max(count_) }")
+        self.assertEqual(self.sql(kql_call(f"{OPTION} F")), "2")
 
     def test_a_prepared_statement_looks_each_time(self):
         reader = self.session(PGUSER=self.ann)
@@ -117,7 +130,8 @@ class ResultsCache(DatabaseTest):
             CREATE VIEW hidden AS SELECT * FROM t WHERE tenant = tenant();
             CREATE VIEW invoked WITH (security_invoker) AS TABLE t;
             GRANT SELECT ON mine, hidden, invoked TO {self.ann};
-            ALTER TABLE t ENABLE ROW LEVEL SECURITY; CREATE POLICY p ON t USING (tenant = tenant())""")
+            ALTER TABLE t ENABLE ROW LEVEL SECURITY;
+            CREATE POLICY p ON t USING (tenant = tenant())""")
         for query in "t | count", "invoked | count", "print toscalar(t | count)":
             self.assertEqual(self.counts_of_tenants(query), "1\n2")
         self.sql("ALTER TABLE t DISABLE ROW LEVEL SECURITY")
@@ -126,7 +140,8 @@ class ResultsCache(DatabaseTest):
 
     def counts_of_tenants(self, query):
         call = kql_call(OPTION + query)
-        return self.sql(f"SET ROLE {self.ann}; SET app.tenant = a; {call} SET app.tenant = b; {call}")
+        return self.sql(f"""SET ROLE {self.ann};
+            SET app.tenant = a; {call} SET app.tenant = b; {call}""")
 
     def test_not_across_tables_parameters_or_settings(self):
         self.assertEqual(self.sql(COUNT), "3")
@@ -134,7 +149,8 @@ class ResultsCache(DatabaseTest):
             SET search_path = other; {COUNT} DROP SCHEMA other CASCADE"""), "0")
         query = f"{OPTION} declare query_parameters(who:string); t | where tenant == who | count"
         for who, count in ("a", "1"), ("b", "2"):
-            self.assertEqual(self.sql(f"""SELECT * FROM kql('{query}', '{{"who": "{who}"}}')"""), count)
+            call = f"""SELECT * FROM kql('{query}', '{{"who": "{who}"}}')"""
+            self.assertEqual(self.sql(call), count)
         self.sql("CREATE VIEW v AS SELECT extract(hour FROM to_timestamp(0 * n)) AS h FROM t")
         hour = kql_call(f"{OPTION} v | take 1")
         self.assertEqual(self.sql(f"SET TimeZone = 0; {hour} SET TimeZone = 2; {hour}"), "0\n2")
@@ -160,6 +176,13 @@ class ResultsCache(DatabaseTest):
         self.assertEqual(old.ask(COUNT), "3")
         self.assertEqual(self.sql(COUNT), "4")
 
+    def test_a_long_transaction_does_not_age_a_newer_result(self):
+        slow = self.session()
+        slow.ask("BEGIN;")
+        self.sql(COUNT + ADD_ROW)
+        self.assertEqual(slow.ask(COUNT.replace("1h", "1microsecond")), "4")
+        self.assertEqual(self.sql(COUNT), "3")
+
     def test_what_is_never_cached(self):
         self.assertFalse(self.is_cached(kql_call(f"{OPTION} t | where rand() < 2 | count")))
         self.assertEqual(self.sql(f"""CREATE TEMP TABLE child () INHERITS (t);
@@ -183,7 +206,8 @@ class ResultsCache(DatabaseTest):
         self.assertEqual(figures()["Count"], 0)
         self.sql(COUNT + ADD_ROW)
         before = figures()
-        self.assertEqual(self.sql("".join(large(12, mark) for mark in "abccb")), "\n".join(["12000"] * 5))
+        counts = self.sql("".join(large(12, mark) for mark in "abccb"))
+        self.assertEqual(counts.split(), ["12000"] * 5)
         after = figures()
         self.assertEqual([after[name] - before[name] for name in ("Hits", "Misses")], [2, 3])
         self.assertEqual(after["Count"], 2)

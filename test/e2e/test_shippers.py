@@ -46,10 +46,10 @@ class Statements(DatabaseTest):
             with concurrent.futures.ThreadPoolExecutor(len(connections)) as pool:
                 for done in pool.map(psql, connections, [env] * len(connections)):
                     output_of(done)
-        expected = self.sql(f"SELECT t::text FROM as_heap.{table} t ORDER BY 1")
+        all_rows = f"SELECT t::text FROM as_logs_am.{table} t ORDER BY 1"
+        expected = self.sql(all_rows.replace("as_logs_am", "as_heap"))
         for step in "", f"VACUUM as_logs_am.{table};":
-            self.assertEqual(self.sql(f"{step} SELECT t::text FROM as_logs_am.{table} t ORDER BY 1"),
-                             expected)
+            self.assertEqual(self.sql(step + all_rows), expected)
             self.assertEqual(self.sql(f"SELECT * FROM logs_am.verify('as_logs_am.{table}')"), "")
         return len(expected.splitlines())
 
@@ -76,7 +76,8 @@ class Statements(DatabaseTest):
         def connection(first):
             batches = [
                 [{"timestamp": f"2024-03-05T10:00:{n % 60:02}.123456789Z", "message": message(n),
-                  "unknown": 1, **({"level": "warn"} if n % 2 else {})} for n in range(at, at + size)]
+                  "unknown": 1, **({"level": "warn"} if n % 2 else {})}
+                 for n in range(at, at + size)]
                 for at, size in [(first, 1), (first + 1, 9), (first + 10, 990)]
             ]
             return """SELECT 1; PREPARE batch AS INSERT INTO vector
@@ -109,9 +110,9 @@ class Statements(DatabaseTest):
             {copy("tail", "time, tag_id, value", row)} COMMIT;
             BEGIN; SAVEPOINT sp_1; {look} ALTER TABLE "tail" ADD COLUMN IF NOT EXISTS "lost" text;
             {copy("tail", "time, tag_id, value, lost", row + ", 'x'")} ROLLBACK TO SAVEPOINT sp_1;
-            SAVEPOINT sp_2; ALTER TABLE "tail" ADD COLUMN IF NOT EXISTS "ms" double precision; {tags}
-            {copy("tail", "time, tag_id, value, ms", row + ", g::float8 / 4")} RELEASE SAVEPOINT sp_2;
-            COMMIT;"""
+            SAVEPOINT sp_2; ALTER TABLE "tail" ADD COLUMN IF NOT EXISTS "ms" double precision;
+            {tags} {copy("tail", "time, tag_id, value, ms", row + ", g::float8 / 4")}
+            RELEASE SAVEPOINT sp_2; COMMIT;"""
         self.assertEqual(self.ship("tail", script), 2000)
         self.assertEqual(self.count("tail | where ms > 200 | lookup as_logs_am.tail_tag on tag_id "
                                     "| where host == 'web1'"), 50)
@@ -128,7 +129,7 @@ class Statements(DatabaseTest):
         batched = "".join(f"BEGIN; {''.join(map(insert, range(at, at + 100)))} COMMIT;"
                           for at in (100, 200))
         self.assertEqual(self.ship("messages_0305", alone, batched, setup=setup), 300)
-        self.assertEqual(self.count("messages_0305 | where host == 'web1' and message has 'timeout'"), 30)
+        self.assertEqual(self.count("messages_0305 | where host == 'web1' and * has 'timeout'"), 30)
 
 
 class Rsyslog(DatabaseTest):
@@ -149,8 +150,8 @@ class Rsyslog(DatabaseTest):
         program = shutil.which("rsyslogd", path=f"{UNPACKED}/usr/sbin:{os.environ['PATH']}")
         self.assertIsNotNone(program, "run scripts/deps test")
         modules = [f"-M{folder}/" for folder in UNPACKED.glob("usr/lib/*/rsyslog")]
-        daemon = subprocess.Popen([program, "-n", "-iNONE", f"-f{self.folder}/rsyslog.conf", *modules],
-                                  env={**os.environ, "TZ": "Asia/Tokyo"})
+        command = [program, "-n", "-iNONE", f"-f{self.folder}/rsyslog.conf", *modules]
+        daemon = subprocess.Popen(command, env={**os.environ, "TZ": "Asia/Tokyo"})
         self.addCleanup(daemon.wait)
         self.addCleanup(daemon.terminate)
         wait_until(lambda: os.path.exists(self.socket) or daemon.poll() is not None, "it listens")
@@ -182,8 +183,9 @@ class RsyslogStock(Rsyslog):
 
     def test_its_own_schema_and_template(self):
         self.sql("""CREATE TABLE SystemEvents (ID serial not null primary key, CustomerID bigint,
-            ReceivedAt timestamp, DeviceReportedTime timestamp, Facility smallint, Priority smallint,
-            FromHost varchar(60), Message text, InfoUnitID int, SysLogTag varchar(60)) USING logs_am""")
+            ReceivedAt timestamp, DeviceReportedTime timestamp, Facility smallint,
+            Priority smallint, FromHost varchar(60), Message text, InfoUnitID int,
+            SysLogTag varchar(60)) USING logs_am""")
         self.start_rsyslog("""module(load="ompgsql")
             action(type="ompgsql" server="" db="" user="" pass="none")""")
         self.send("SystemEvents", [*map(message, range(1000)), "bad \udcff timeout"])
@@ -192,4 +194,4 @@ class RsyslogStock(Rsyslog):
                 | summarize count(), dcount(ID) by FromHost, Facility, Priority, SysLogTag"""),
             [{"FromHost": "web1", "Facility": 3, "Priority": 6, "SysLogTag": "cron[8]:",
               "count_": 101, "dcount_ID": 101}])
-        self.assertEqual(self.sql("SELECT id FROM SystemEvents WHERE Message LIKE '% 7 %żółw%'"), "8")
+        self.assertEqual(self.sql("SELECT id FROM SystemEvents WHERE Message ~ ' 7 .*żółw'"), "8")

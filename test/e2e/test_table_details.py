@@ -22,8 +22,8 @@ class TableDetails(DatabaseTest):
         self.sql(f"""DELETE FROM "App" WHERE n < 60; CREATE INDEX ON "App" (n);
             BEGIN; INSERT INTO "App" {ROWS}(90000, 90000) g; ROLLBACK""")
         details, = self.kql(".show table App details")
-        columns = self.rows("""SELECT name AS "Name", raw_bytes AS "OriginalSize", bytes AS "ExtentSize",
-            bloom_bytes AS "TermIndexSize" FROM logs_am.columns('"App"')""")
+        columns = self.rows("""SELECT name AS "Name", raw_bytes AS "OriginalSize",
+            bytes AS "ExtentSize", bloom_bytes AS "TermIndexSize" FROM logs_am.columns('"App"')""")
         self.assertEqual(columns[1]["OriginalSize"], 8 * 20000)
         self.assertEqual(details, {
             "TableName": "App", "TotalRowCount": 20003 - 59, "UncompressedRowCount": 4,
@@ -37,6 +37,8 @@ class TableDetails(DatabaseTest):
             "Columns": columns, "DatabaseName": self.database, "Folder": "", "DocString": "",
         })
         self.assertEqual(self.kql(".show tables details"), [details])
+        self.assertEqual(self.kql(""".show table App data statistics
+            | project-rename Name = ColumnName | project-away CompressionRatio"""), columns)
         self.assertEqual(self.sql('SELECT "table", rows, bytes FROM logs_am.table_details'),
                          f'"App"|19944|{details["TotalExtentSize"]}')
         self.assertEqual(self.sql('SELECT "column", bytes FROM logs_am.column_details ORDER BY 1'),
@@ -49,14 +51,15 @@ class TableDetails(DatabaseTest):
             ALTER TABLE p2 DROP gone; ALTER TABLE p ATTACH PARTITION p2 DEFAULT;
             INSERT INTO p {ROWS}(30000, 30999) g; SELECT logs_am.seal('p2');
             CREATE TABLE empty (n int) USING logs_am; CREATE TABLE plain (n int);
-            CREATE TABLE bare (at timestamp) USING logs_am; INSERT INTO bare VALUES ('2024-05-09')""")
+            CREATE TABLE bare (at timestamp) USING logs_am;
+            INSERT INTO bare VALUES ('2024-05-09')""")
         other = self.session()
         other.ask("CREATE TEMP TABLE private (n int) USING logs_am;")
         self.assertEqual(
             self.sql("""SET TimeZone = 2; SELECT "table"::text, rows, stripes, max_time
                 FROM logs_am.table_details ORDER BY 1"""),
             "bare|1|0|2024-05-09 02:00:00+02\nempty|0|0|\np|21003|2|2024-01-01 10:36:39+02")
-        self.assertEqual(self.kql(".show table p details")[0]["Columns"][1]["OriginalSize"], 8 * 21000)
+        self.assertEqual(self.kql(".show table p data statistics")[1]["OriginalSize"], 8 * 21000)
         self.assertEqual(self.kql(".show table p2 details | project TotalRowCount"),
                          [{"TotalRowCount": 1000}])
         self.assertIn("no logs_am storage", self.sql_error(kql_call(".show table plain details")))

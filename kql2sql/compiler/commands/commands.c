@@ -24,6 +24,7 @@ static const Command commands[] = {
 	{"show tables", "show_tables", 4},
 	{"show tables details", "show_tables_details", 16},
 	{"show table <table> details", "show_table_details", 16},
+	{"show table <table> data statistics", "show_data_statistics", 5},
 	{"show queries", "show_queries", 15},
 	{"show running queries", "show_running_queries", 15},
 	{"show database cache query_results", "show_results_cache", 5},
@@ -208,8 +209,8 @@ refuse_command(Parser *rest, Position start)
 		parser_hyphenated_word(rest);
 	else if (rest->token->kind != TOKEN_END)
 		parser_fail_expected(rest, "the end of the command");
-	compiler_hint(compiler, "There are commands for tables, functions, materialized views, and the "
-							"retention and update policies.");
+	compiler_hint(compiler, "There are commands for tables, functions, materialized views, the "
+							"retention and update policies, queries and the results cache.");
 	compiler_refuse(compiler, start, "the management command '%.*s'",
 					(int) (rest->token[-1].end - start), compiler->text.data + start);
 }

@@ -257,7 +257,7 @@ store_rows(const ResultKey *key, ReturnSetInfo *result, TupleTableSlot *slot)
 		appendStringInfoSpaces(&rows, (int) MAXALIGN(rows.len) - rows.len);
 	}
 
-	/* That is the query's now(), and no snapshot of the transaction is older. */
+	/* No snapshot of the transaction is older, nor is SQL's now(). */
 	result_cache_store(key, GetCurrentTransactionStartTimestamp(), span_of(rows.data, rows.len));
 }
 

@@ -100,10 +100,14 @@ result_cache_store(const ResultKey *key, TimestampTz as_of, ByteSpan result)
 		return;
 	LWLockAcquire(&ring->lock, LW_EXCLUSIVE);
 
+	CacheEntry *entry = entry_for(ring, key);
+	bool is_outdated = has_key(entry, key) && is_live(ring, entry) && entry->as_of > as_of &&
+					   entry->as_of <= GetCurrentTimestamp();
+
 	/* A query that was under way must not bring back what somebody has just cleared. */
-	if (as_of > ((CacheHeader *) ring_header(ring))->cleared_at)
+	if (!is_outdated && as_of > ((CacheHeader *) ring_header(ring))->cleared_at)
 	{
-		*entry_for(ring, key) = (CacheEntry){*key, as_of, ring->end, result.size};
+		*entry = (CacheEntry){*key, as_of, ring->end, result.size};
 		ring_append(ring, result.data, result.size);
 	}
 	LWLockRelease(&ring->lock);
