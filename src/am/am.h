@@ -34,5 +34,6 @@ extern void (*am_insert_hook)(Relation table, RowRange rows, InsertKind kind);
 /* Is called where a load of stripes would fire AFTER STATEMENT triggers. */
 extern void (*am_stripes_done_hook)(void);
 
-/* Whether this backend is inside logs_am.load. */
+/* Whether this backend is inside logs_am.load, and how many cores that may use. */
 bool am_is_loading(void);
+int am_load_jobs(void);

@@ -79,6 +79,34 @@ class UpdatePolicies(PolicyTest):
             self.sql(f"BEGIN; {rows(1, 3)} {rows(1, 0)} {rows(1, 9000)} TABLE parsed; COMMIT"),
             "3|3\n9000|9000")
 
+    def test_large_batches(self):
+        self.sql("""ALTER TABLE parsed ADD gone int, ADD note text, ALTER n SET NOT NULL;
+            ALTER TABLE parsed DROP gone; CREATE TABLE totals (n bigint) USING logs_am;
+            CREATE TABLE odd (n int) USING logs_am;""" + alter()
+            + alter("totals", query="raw | summarize n = count()")
+            + alter("odd", "parsed", "parsed | where n % 1000 == 1 | project n"))
+        for workers in 0, 2:
+            with self.subTest(workers=workers):
+                self.sql(f"""TRUNCATE raw, parsed, totals, odd;
+                    SET max_parallel_maintenance_workers = {workers};""" + rows(1, 300000))
+                self.assert_in_step(300000)
+                self.assertEqual(self.sql("TABLE totals"), "300000")
+                self.assertEqual(self.sql("SELECT n FROM odd ORDER BY ctid").split(),
+                                 [str(n) for n in range(1, 300000, 1000)])
+        self.assertIn("not-null", self.sql_error(
+            "INSERT INTO raw SELECT nullif(g, 200000) FROM generate_series(1, 300000) g"))
+        self.assertEqual(self.sql("SELECT * FROM logs_am.verify('parsed')"), "")
+
+    def test_parsed_columns_match_those_of_a_heap_table(self):
+        self.sql("""CREATE TABLE lines USING logs_am AS
+            SELECT g, CASE g % 5 WHEN 0 THEN NULL WHEN 1 THEN 'other' WHEN 2 THEN 'a=' || g || ' b=x'
+                      ELSE 'a=' || md5(g::text) || repeat('é', g % 3 * 600) || ' b=' || g END AS line
+            FROM generate_series(1, 12000) g; CREATE TABLE twin AS TABLE lines""")
+        for kind in "simple", "relaxed", "regex":
+            query = f"""| parse kind={kind} line with 'a=' a ' b=' b:long
+                        | where b % 7 != 0 or isnull(b) | project g, a, b | sort by g"""
+            self.assertEqual(self.sql(kql_call("lines " + query)), self.sql(kql_call("twin " + query)))
+
     def test_writers_side_by_side(self):
         self.sql(alter())
         first, second = self.session(), self.session()

@@ -35,6 +35,13 @@ enum
 
 /* A trigger could call the procedure again, and there is one connection to read from. */
 static bool is_loading;
+static int jobs_of_load;
+
+int
+am_load_jobs(void)
+{
+	return jobs_of_load;
+}
 
 bool
 am_is_loading(void)
@@ -125,6 +132,7 @@ receive_and_store(Load *load)
 	bytes_init(&load->head, &allocator);
 	upload_begin(&load->upload);
 	is_loading = true;
+	jobs_of_load = load->jobs;
 	PG_TRY();
 	{
 		load_files(load);

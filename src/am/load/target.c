@@ -186,8 +186,8 @@ partition_insert_reason(Relation partition, TupleDesc root)
 	return psprintf("its partition \"%s\" %s", RelationGetRelationName(partition), obstacle);
 }
 
-static const char *
-insert_reason(Relation table)
+const char *
+table_insert_reason(Relation table)
 {
 	TupleDesc descriptor = RelationGetDescr(table);
 	const char *obstacle = obstacle_to_stripes(table);
@@ -248,7 +248,7 @@ describe(LoadTarget *target, Oid table)
 		target->column_names[i] =
 			target->columns.is_made_by_load && column->key != NULL ? column->key : column->name;
 	}
-	target->insert_reason = insert_reason(target->table);
+	target->insert_reason = table_insert_reason(target->table);
 	if (!target->is_dry_run)
 		target->real_table = table;
 	MemoryContextSwitchTo(caller);

@@ -48,6 +48,9 @@ bool target_query_finds_row(const char *query);
 /* The index in `descriptor` of another table's attribute. NO_ATTRIBUTE for a dropped one. */
 int attribute_named_like(TupleDesc descriptor, Form_pg_attribute attribute);
 
+/* As LoadTarget.insert_reason. */
+const char *table_insert_reason(Relation table);
+
 /* Why rows that fit the table with this descriptor must go through INSERT here; or NULL. */
 const char *partition_insert_reason(Relation partition, TupleDesc root);
 

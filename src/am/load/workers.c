@@ -97,10 +97,11 @@ send_reply(shm_mq_handle *replies, ReplyHeader header, ByteSpan bytes)
 		ereport(FATAL, errcode(ERRCODE_ADMIN_SHUTDOWN), errmsg("the load has ended"));
 }
 
-static void
-send_stripe(void *replies, Oid partition, ByteSpan stripe)
+void
+worker_send_stripe(void *worker, Oid partition, ByteSpan stripe)
 {
-	send_reply(replies, (ReplyHeader){.kind = REPLY_STRIPE, .partition = partition}, stripe);
+	send_reply(((Worker *) worker)->replies,
+			   (ReplyHeader){.kind = REPLY_STRIPE, .partition = partition}, stripe);
 }
 
 static void
@@ -119,8 +120,8 @@ run_and_reply(TaskRunner *runner, ByteSpan task, shm_mq_handle *replies)
 	send_reply(replies, (ReplyHeader){.kind = REPLY_TASK_RETURNED}, span_of(NULL, 0));
 }
 
-void
-logs_am_load_worker(dsm_segment *segment, shm_toc *toc)
+Worker
+worker_attach(dsm_segment *segment, shm_toc *toc)
 {
 	char *queues = shm_toc_lookup(toc, KEY_QUEUES, false);
 	shm_mq *task_queue = queue_at(queues, ParallelWorkerNumber, TASK_QUEUE);
@@ -128,17 +129,40 @@ logs_am_load_worker(dsm_segment *segment, shm_toc *toc)
 
 	shm_mq_set_receiver(task_queue, MyProc);
 	shm_mq_set_sender(reply_queue, MyProc);
+	return (Worker){restore_columns(toc), shm_mq_attach(task_queue, segment, NULL),
+					shm_mq_attach(reply_queue, segment, NULL)};
+}
 
-	shm_mq_handle *tasks = shm_mq_attach(task_queue, segment, NULL);
-	shm_mq_handle *replies = shm_mq_attach(reply_queue, segment, NULL);
-	TaskRunner *runner = task_runner_create(restore_columns(toc), send_stripe, replies);
+bool
+worker_next_task(Worker *worker, ByteSpan *task)
+{
 	Size size;
-	void *task;
+	void *bytes;
 
-	while (shm_mq_receive(tasks, &size, &task, false) == SHM_MQ_SUCCESS)
-		run_and_reply(runner, span_of(task, size), replies);
-	shm_mq_detach(tasks);
-	shm_mq_detach(replies);
+	if (shm_mq_receive(worker->tasks, &size, &bytes, false) == SHM_MQ_SUCCESS)
+	{
+		*task = span_of(bytes, size);
+		return true;
+	}
+	shm_mq_detach(worker->tasks);
+	shm_mq_detach(worker->replies);
+	return false;
+}
+
+void
+worker_finish_task(Worker *worker)
+{
+	send_reply(worker->replies, (ReplyHeader){.kind = REPLY_TASK_DONE}, span_of(NULL, 0));
+}
+
+void
+logs_am_load_worker(dsm_segment *segment, shm_toc *toc)
+{
+	Worker worker = worker_attach(segment, toc);
+	TaskRunner *runner = task_runner_create(worker.descriptor, worker_send_stripe, &worker);
+
+	for (ByteSpan task; worker_next_task(&worker, &task);)
+		run_and_reply(runner, task, worker.replies);
 }
 
 static void
@@ -170,6 +194,12 @@ launch(Workers *workers)
 Workers *
 workers_start(TupleDesc descriptor, int wanted)
 {
+	return workers_start_at("logs_am_load_worker", descriptor, wanted);
+}
+
+Workers *
+workers_start_at(const char *entry_point, TupleDesc descriptor, int wanted)
+{
 	Workers *workers = palloc0(sizeof(*workers));
 
 	/* The backend is going to write, and cannot get these in parallel mode. */
@@ -178,7 +208,7 @@ workers_start(TupleDesc descriptor, int wanted)
 	EnterParallelMode();
 
 	wanted = Min(wanted, Min(max_parallel_workers, max_worker_processes));
-	workers->context = CreateParallelContext("$libdir/logs_am", "logs_am_load_worker", wanted);
+	workers->context = CreateParallelContext("$libdir/logs_am", entry_point, wanted);
 
 	shm_toc_estimator *estimator = &workers->context->estimator;
 

@@ -10,10 +10,14 @@
 
 #include "am/load/task.h"
 
+#include "storage/shm_mq.h"
+#include "storage/shm_toc.h"
+
 typedef struct Workers Workers;
 
 /* Starts up to `wanted`; perhaps none. */
 Workers *workers_start(TupleDesc descriptor, int wanted);
+Workers *workers_start_at(const char *entry_point, TupleDesc descriptor, int wanted);
 int workers_count(const Workers *workers);
 
 /* The worker must have no task. */
@@ -40,3 +44,21 @@ typedef struct WorkerReply
 WorkerReply workers_receive(Workers *workers, int worker);
 
 void workers_stop(Workers *workers);
+
+/* The worker's side, for entry points that make stripes from tasks of another kind. */
+
+typedef struct Worker
+{
+	TupleDesc descriptor;
+	shm_mq_handle *tasks;
+	shm_mq_handle *replies;
+} Worker;
+
+Worker worker_attach(dsm_segment *segment, shm_toc *toc);
+
+/* False when the worker is to leave. */
+bool worker_next_task(Worker *worker, ByteSpan *task);
+
+/* A StripeSink whose context is the Worker. */
+void worker_send_stripe(void *worker, Oid partition, ByteSpan stripe);
+void worker_finish_task(Worker *worker);

@@ -4,6 +4,7 @@
 #include "pg/compat.h"
 
 #include "exec/expr/compute.h"
+#include "exec/expr/parse_columns.h"
 #include "exec/expr/repeats.h"
 #include "exec/expr/shortcuts.h"
 
@@ -12,8 +13,9 @@ typedef struct Call
 	FunctionCallInfo frame;
 	int kernel;
 	Shortcut shortcut;
-	Repeats *repeats; /* or NULL */
-	int varying;      /* the argument that those are of */
+	ParseColumn *parse; /* or NULL */
+	Repeats *repeats;   /* or NULL */
+	int varying;        /* the argument that those are of */
 } Call;
 
 static Vector
@@ -22,10 +24,13 @@ call_on_rows(VectorExpr *expr, const Vector *arguments, const Batch *batch)
 	FunctionCallInfo call = ((Call *) expr->state)->frame;
 	int kernel = ((Call *) expr->state)->kernel;
 	Shortcut shortcut = ((Call *) expr->state)->shortcut;
+	ParseColumn *parse = ((Call *) expr->state)->parse;
 	Results results = results_for(batch);
 	bool is_strict = call->flinfo->fn_strict;
 
 	if (kernel >= 0 && run_binary_kernel(kernel, arguments, expr->type, batch, results))
+		return results_vector(results, batch);
+	if (parse != NULL && parse_column_run(parse, &arguments[0], batch, results))
 		return results_vector(results, batch);
 	for (uint32 row = 0; row < batch->count; row++)
 	{
@@ -111,6 +116,7 @@ prepare_call(VectorExpr *expr)
 	call->kernel =
 		call->frame->flinfo->fn_strict ? find_binary_kernel(call->frame->flinfo->fn_addr) : -1;
 	call->shortcut = find_shortcut(&use);
+	call->parse = parse_column_create(&use, call->frame->flinfo->fn_addr, expr->scope);
 	prepare_repeats(expr, call);
 	expr->has_kernel = call->kernel >= 0;
 	expr->compute = compute_call;

@@ -22,6 +22,7 @@ struct ExprScope
 	TupleTableSlot *slot; /* for the server's evaluator; made when first needed */
 	uint64 epoch;         /* rises when parameters may have changed */
 	List *row_by_row;     /* the expressions that have run once per row, for EXPLAIN */
+	List *parse_matches;  /* for parse_columns.c */
 
 	PathColumns *paths; /* of a scan, whose descriptor has them too; else NULL */
 

@@ -16,7 +16,7 @@
 #include "utils/syscache.h"
 
 #include "query/policies/drop.h"
-#include "query/policies/update.h"
+#include "query/policies/update_stripes.h"
 #include "storage/row_bounds.h"
 #include "storage/write_buffer.h"
 
@@ -28,8 +28,7 @@ PG_FUNCTION_INFO_V1(logs_am_update_policy);
 typedef struct Feed
 {
 	UpdatePolicy *policy;
-	char *sql; /* NULL until the first batch */
-	SPIPlanPtr plan;
+	SPIPlanPtr plan; /* for small batches; NULL until the first */
 } Feed;
 
 /* The policies that a table's new rows go to: its own, and those of the tables it is a part of. */
@@ -53,7 +52,6 @@ typedef struct Batch
 
 typedef struct Run
 {
-	Outlets *outlets;
 	Feed *feed;
 	const Batch *batch;
 } Run;
@@ -239,34 +237,43 @@ batches_note_insert(Relation table, RowRange rows, bool is_stripe)
 	}
 }
 
+static int
+insert_small_batch(Feed *feed, const Batch *batch)
+{
+	if (feed->plan == NULL)
+	{
+		SPIPlanPtr plan =
+			SPI_prepare_cursor(update_policy_sql(feed->policy, batch->table, false).insert, 1,
+							   (Oid[]){INT8ARRAYOID}, CURSOR_OPT_GENERIC_PLAN);
+
+		SPI_keepplan(plan);
+		feed->plan = plan;
+	}
+	return SPI_execute_plan(feed->plan, (Datum[]){row_bounds_array(batch->ranges)}, NULL, false, 0);
+}
+
+static int
+insert_large_batch(const Feed *feed, const Batch *batch)
+{
+	PolicySql sql = update_policy_sql(feed->policy, batch->table, false);
+
+	if (update_by_stripes(feed->policy, &sql, batch->ranges))
+		return SPI_OK_INSERT;
+	return SPI_execute_with_args(sql.insert, 1, (Oid[]){INT8ARRAYOID},
+								 (Datum[]){row_bounds_array(batch->ranges)}, NULL, false, 0);
+}
+
 static void
 insert_into_target(void *argument)
 {
 	const Run *run = argument;
-	Feed *feed = run->feed;
-	Oid type = INT8ARRAYOID;
-	int status;
 
 	SPI_connect();
 
-	Datum rows = row_bounds_array(run->batch->ranges);
+	int status = run->batch->row_count < LARGE_BATCH_ROWS
+					 ? insert_small_batch(run->feed, run->batch)
+					 : insert_large_batch(run->feed, run->batch);
 
-	if (feed->sql == NULL)
-		feed->sql = MemoryContextStrdup(run->outlets->context,
-										update_policy_sql(feed->policy, run->batch->table, false));
-	if (run->batch->row_count >= LARGE_BATCH_ROWS)
-		status = SPI_execute_with_args(feed->sql, 1, &type, &rows, NULL, false, 0);
-	else
-	{
-		if (feed->plan == NULL)
-		{
-			SPIPlanPtr plan = SPI_prepare_cursor(feed->sql, 1, &type, CURSOR_OPT_GENERIC_PLAN);
-
-			SPI_keepplan(plan);
-			feed->plan = plan;
-		}
-		status = SPI_execute_plan(feed->plan, &rows, NULL, false, 0);
-	}
 	if (status < 0)
 		elog(ERROR, "could not run an update policy: %s", SPI_result_code_string(status));
 	SPI_finish();
@@ -303,7 +310,7 @@ run_batch(const Batch *batch)
 	{
 		for (int i = 0; i < list_length(outlets->feeds); i++)
 		{
-			Run run = {outlets, list_nth(outlets->feeds, i), batch};
+			Run run = {list_nth(outlets->feeds, i), batch};
 
 			if (fires(run.feed->policy))
 				run_feed(&run);

@@ -49,11 +49,18 @@ void check_no_cycle(const UpdatePolicy *policy);
 
 /* In update_query.c */
 
+/* $1 has the numbers of the new rows. */
+typedef struct PolicySql
+{
+	char *insert;
+	char *select; /* of the same rows, with a value for each attribute of the target */
+} PolicySql;
+
 /*
- * The INSERT for new rows of `leaf`, whose row numbers are $1. With `binds`, it adds the tables
+ * For new rows of `leaf`. With `binds`, it adds the tables
  * that it finds to the bindings, and lets no column go unused. The caller is in the owner's scope.
  */
-char *update_policy_sql(UpdatePolicy *policy, Oid leaf, bool binds);
+PolicySql update_policy_sql(UpdatePolicy *policy, Oid leaf, bool binds);
 
 /* Runs `work` as the target's owner. Errors name the policy. */
 void update_policy_as_owner(const UpdatePolicy *policy, void (*work)(void *argument),

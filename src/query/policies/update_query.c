@@ -219,7 +219,31 @@ match_columns(List *outputs, List *columns, bool is_new)
 	return by_position;
 }
 
-char *
+/* Each of the `filled` columns takes the output at the same place in `used`. */
+static char *
+values_of_all_attributes(Oid table, List *filled, List *used)
+{
+	Relation relation = relation_open(table, NoLock);
+	StringInfoData values;
+
+	initStringInfo(&values);
+	for (int i = 0; i < RelationGetDescr(relation)->natts; i++)
+	{
+		Form_pg_attribute column = TupleDescAttr(RelationGetDescr(relation), i);
+		int index = index_of(filled, NameStr(column->attname));
+
+		appendStringInfoString(&values, i > 0 ? ", " : "");
+		if (index < 0)
+			appendStringInfoString(&values, "NULL");
+		else
+			appendStringInfo(&values, "%s::%s", quote_identifier(list_nth(used, index)),
+							 format_type_with_typemod(column->atttypid, -1));
+	}
+	relation_close(relation, NoLock);
+	return values.data;
+}
+
+PolicySql
 update_policy_sql(UpdatePolicy *policy, Oid leaf, bool binds)
 {
 	char *query = translate_query(policy, leaf, binds);
@@ -236,9 +260,11 @@ update_policy_sql(UpdatePolicy *policy, Oid leaf, bool binds)
 		filled = lappend(filled, list_nth(columns, list_nth_int(places, i)));
 		used = lappend(used, list_nth(outputs, i));
 	}
-	return psprintf("INSERT INTO %s (%s) SELECT %s FROM (%s) AS query",
-					relation_sql_name(policy->target), joined_names(filled), joined_names(used),
-					query);
+	return (PolicySql){psprintf("INSERT INTO %s (%s) SELECT %s FROM (%s) AS query",
+								relation_sql_name(policy->target), joined_names(filled),
+								joined_names(used), query),
+					   psprintf("SELECT %s FROM (%s) AS query",
+								values_of_all_attributes(policy->target, filled, used), query)};
 }
 
 static void
@@ -277,7 +303,7 @@ static void
 explain_policy(void *argument)
 {
 	const Check *check = argument;
-	char *sql = update_policy_sql(check->policy, check->policy->source, check->binds);
+	char *sql = update_policy_sql(check->policy, check->policy->source, check->binds).insert;
 
 	SPI_connect();
 	if (SPI_execute_with_args(psprintf("EXPLAIN %s", sql), 1, (Oid[]){INT8ARRAYOID},

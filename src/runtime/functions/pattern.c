@@ -54,8 +54,8 @@ prepare_regex(Datum source, Arena *arena, const void *options)
 	return regex;
 }
 
-static void *
-prepare_parse_pattern(Datum notation, Arena *arena, const void *options)
+ParsePattern *
+parse_pattern_in_current_context(Datum notation, Arena *arena)
 {
 	MemoryContextCallback *owner = new_regex_owner(arena);
 	const char *error;
@@ -68,6 +68,12 @@ prepare_parse_pattern(Datum notation, Arena *arena, const void *options)
 	if (pattern->regex != NULL)
 		free_with_current_context(owner, pattern->regex);
 	return pattern;
+}
+
+static void *
+prepare_parse_pattern(Datum notation, Arena *arena, const void *options)
+{
+	return parse_pattern_in_current_context(notation, arena);
 }
 
 static bool

@@ -3,11 +3,14 @@
  */
 #pragma once
 
-#include "core/pattern/regex.h"
+#include "core/pattern/parse.h"
 #include "runtime/call.h"
 
 /* As regex_compile, but freed with the current memory context, which must hold the arena. */
 Regex *regex_in_current_context(ByteSpan pattern, Arena *arena, const char **error);
+
+/* Likewise, but raises an error for a bad pattern. */
+ParsePattern *parse_pattern_in_current_context(Datum notation, Arena *arena);
 
 DECLARE_SQL_FUNCTION(kql_matches_regex); /* (text, regex) */
 DECLARE_SQL_FUNCTION(kql_extract);       /* (regex, group, text) */
