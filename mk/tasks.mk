@@ -1,6 +1,6 @@
 # Commands that install what they need first. They build in a second make, since the first has
 # looked for libraries before they were there.
-.PHONY: deps deb demo stop test lint compile-flags fuzz bench soak
+.PHONY: deps deb demo demo-cluster stop test lint compile-flags fuzz bench bench-shards soak
 
 BUILD = $(MAKE) -s --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
@@ -69,3 +69,9 @@ soak:
 	+@$(BUILD) all
 	@python3 -m bench.harness.soak $(call bench_option,MINUTES,minutes) \
 		$(call bench_option,SETTINGS,settings) $(call bench_option,REPORT,report)
+
+bench-shards:
+	@scripts/deps build server
+	+@$(BUILD) all generator
+	@python3 -m bench.harness.shards $(call bench_option,SIZE,size) $(call bench_option,ONLY,only) \
+		$(call bench_option,REPORT,report)

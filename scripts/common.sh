@@ -24,12 +24,12 @@ kql_statement() {
 
 # Starts the shards NAME1 to NAME3, and then uses the server NAME, whose "Logs" is sharded over them.
 use_cluster() {
-	local name=$1 shard servers=''
+	local name=$1 shard definitions=''
 	shift
 	for shard in 1 2 3; do
 		use_server "$name$shard" "$@"
 		create_benchmark_table
-		servers+="CREATE SERVER IF NOT EXISTS shard$shard FOREIGN DATA WRAPPER postgres_fdw
+		definitions+="CREATE SERVER IF NOT EXISTS shard$shard FOREIGN DATA WRAPPER postgres_fdw
 			OPTIONS (host '$PGHOST', port '$PGPORT', dbname '$PGDATABASE');
 			CREATE USER MAPPING IF NOT EXISTS FOR CURRENT_USER SERVER shard$shard OPTIONS (user '$PGUSER');"
 	done
@@ -38,7 +38,7 @@ use_cluster() {
 SET client_min_messages = warning;
 CREATE EXTENSION IF NOT EXISTS logs_am;
 CREATE EXTENSION IF NOT EXISTS postgres_fdw;
-$servers
+$definitions
 SELECT logs_am.create_sharded('Logs', '{shard1, shard2, shard3}') WHERE to_regclass('"Logs"') IS NULL;
 SQL
 }

@@ -40,8 +40,8 @@ class Server:
     def control(self, action: str, *settings: str) -> None:
         subprocess.run([ROOT / "scripts/server", action, self.name, *settings], check=True)
 
-    def ask(self, sql: str) -> str:
-        command = ["psql", "-XqAt", "-c", "SET client_min_messages = warning", "-c", sql]
+    def ask(self, sql: str, database: str = "postgres") -> str:
+        command = ["psql", "-XqAt", "-c", "SET client_min_messages = warning", "-c", sql, database]
         return subprocess.check_output(command, env=self.environment, text=True).strip()
 
     def process_id(self) -> int:
