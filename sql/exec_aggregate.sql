@@ -74,4 +74,11 @@ SELECT ours.shape(:'by_host'), ours.figure('Stripes Read', :'by_host');
 \set distinct 'SELECT level, count(DISTINCT id), sum(id) FROM logs GROUP BY 1'
 SET work_mem = '64kB';
 SELECT 'distinct: ' || ours.check(:'distinct'), ours.shape(replace(:'distinct', 'DISTINCT id', 'DISTINCT host'));
+
+-- Each process takes a slice of the groups; one that is alone takes them all in turn.
+RESET parallel_tuple_cost;
+\set sliced 'SELECT message, count(*), sum(id) FROM logs GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT 300'
+SELECT 'sliced: ' || ours.check(:'sliced'), ours.shape(:'sliced');
+SET max_parallel_workers = 0;
+SELECT 'sliced without workers: ' || ours.check(:'sliced');
 DROP SCHEMA ours, heap CASCADE;

@@ -70,6 +70,10 @@ typedef enum AggregateField
 	AGGREGATE_KEYS,
 	AGGREGATE_EQUALITIES, /* per key, the OID of its operator */
 	AGGREGATE_CALLS,      /* Aggrefs */
+
+	/* Only if the node is parallel-aware: see aggregate/slices.h. */
+	AGGREGATE_SLICED_KEY,
+	AGGREGATE_SLICE_COUNT,
 } AggregateField;
 
 /*

@@ -1,6 +1,6 @@
 /*
  * aggregate_paths.c - our aggregate for GROUP BY and DISTINCT: alone, or as a partial stage in each
- * worker with a final one above the Gather.
+ * worker with a final one above the Gather, or with a slice of the groups in each worker.
  */
 #include "pg/compat.h"
 
@@ -19,7 +19,7 @@
 #include "core/sketch/quantile.h"
 #include "exec/aggregate/function.h"
 #include "exec/expr/expr.h"
-#include "exec/hash/keys.h"
+#include "exec/hash/groups.h"
 #include "exec/settings.h"
 #include "planner/documents.h"
 
@@ -27,6 +27,14 @@
 #define KERNEL_TIME 1
 #define CATALOG_TIME 15
 #define GROUP_TIME 15
+
+/* For each row of a table that outgrows memory, and for each byte of its key. */
+#define SPILL_TIME 50
+#define SPILLED_BYTE_TIME 1
+
+/* For each row that a process reads, and for each byte of the key that slices them. */
+#define SLICE_TIME 3
+#define SLICED_BYTE_TIME 0.1
 
 typedef struct Grouping
 {
@@ -37,6 +45,10 @@ typedef struct Grouping
 	List *keys;
 	List *equalities;
 	List *calls;
+
+	/* A key without a dictionary, if its groups outgrow memory; else the width is 0. */
+	int spilling_key;
+	double spilling_width;
 } Grouping;
 
 /* What an aggregate path knows beyond its settings. */
@@ -200,6 +212,11 @@ create_stage(const Grouping *grouping, List *settings, PathTarget *target, List 
 	Cost row_cost = cost_per_row(grouping, settings, &takes_weights);
 	double rows;
 
+	if (grouping->spilling_width > 0 && stage != AGGREGATE_PARTIAL)
+		row_cost += NANOSECONDS(SPILL_TIME + SPILLED_BYTE_TIME * grouping->spilling_width);
+	if (list_length(settings) > AGGREGATE_SLICE_COUNT)
+		row_cost = row_cost / intVal(list_nth(settings, AGGREGATE_SLICE_COUNT)) +
+				   NANOSECONDS(SLICE_TIME + SLICED_BYTE_TIME * grouping->spilling_width);
 	cost += cost_of_inputs(children, takes_weights, &rows);
 	cost += rows * row_cost;
 	batch_path_set_cost(
@@ -370,6 +387,69 @@ add_parallel_path(const Grouping *grouping, Path *input, double groups)
 			 create_stage(grouping, settings, grouping->target, list_make1(gather), groups));
 }
 
+static void
+find_spilling_key(Grouping *grouping, Path *input, double groups)
+{
+	ListCell *cell;
+
+	foreach (cell, grouping->keys)
+	{
+		double width = estimate_flat_width(path_estimate(input), lfirst(cell));
+		double group_size = TABLE_BYTES_PER_GROUP + width;
+
+		if (width > grouping->spilling_width && groups * group_size > (double) hash_memory_limit())
+		{
+			grouping->spilling_key = foreach_current_index(cell);
+			grouping->spilling_width = width;
+		}
+	}
+}
+
+/* Each process must get the same rows from them. */
+static bool
+are_repeatable_scans(List *children)
+{
+	ListCell *cell;
+
+	foreach (cell, children)
+	{
+		Path *child = lfirst(cell);
+
+		if (as_batch_path(child) == NULL || as_batch_path(child)->estimate == NULL ||
+			!child->parallel_safe ||
+			contain_volatile_functions((Node *) child->parent->baserestrictinfo))
+			return false;
+	}
+	return true;
+}
+
+static void
+add_sliced_path(const Grouping *grouping, List *settings, List *children, int workers,
+				double groups)
+{
+	RelOptInfo *output = grouping->rel;
+	int count = workers + parallel_leader_participation;
+
+	if (grouping->spilling_width == 0 || count < 2 || !output->consider_parallel ||
+		IS_OTHER_REL(output) || !are_repeatable_scans(children))
+		return;
+	settings = list_concat_copy(
+		settings, list_make2(makeInteger(grouping->spilling_key), makeInteger(count)));
+
+	/* Each list frees the paths that lose in it, so it gets one of its own. */
+	for (int is_partial = 0; is_partial <= 1; is_partial++)
+	{
+		Path *sliced = create_stage(grouping, settings, grouping->target, children, groups / count);
+
+		sliced->parallel_aware = true;
+		sliced->parallel_workers = workers;
+		if (is_partial)
+			add_partial_path(output, sliced);
+		else
+			add_path(output, gather_path_over(grouping->root, output, sliced));
+	}
+}
+
 /* True when the server's paths would aggregate our batches as tuples, which never pays. */
 static bool
 is_best_read_by_us(RelOptInfo *input)
@@ -403,7 +483,7 @@ ranks_fit_in_memory(const Grouping *grouping, Path *input)
 }
 
 static void
-add_paths(const Grouping *grouping, RelOptInfo *input)
+add_paths(Grouping *grouping, RelOptInfo *input)
 {
 	RelOptInfo *output = grouping->rel;
 	Path *whole = cheapest_batch_path(input->pathlist);
@@ -422,9 +502,12 @@ add_paths(const Grouping *grouping, RelOptInfo *input)
 
 	double groups = estimate_groups(grouping, whole);
 
+	find_spilling_key(grouping, whole, groups);
 	add_path(output, create_stage(grouping, settings, grouping->target, children, groups));
-	if (partial != NULL)
-		add_parallel_path(grouping, partial, groups);
+	if (partial == NULL)
+		return;
+	add_parallel_path(grouping, partial, groups);
+	add_sliced_path(grouping, settings, children, partial->parallel_workers, groups);
 }
 
 void

@@ -273,6 +273,21 @@ estimate_distinct(const ScanEstimate *estimate, Expr *key)
 }
 
 double
+estimate_flat_width(const ScanEstimate *estimate, Expr *key)
+{
+	if (estimate == NULL)
+		return 0;
+
+	const Var *column =
+		column_unless_null((Expr *) with_path_columns(estimate->paths, (Node *) key));
+
+	if (column == NULL || column->varattno <= 0 ||
+		estimate->columns[column->varattno - 1].entries > 0)
+		return 0;
+	return estimate->columns[column->varattno - 1].width;
+}
+
+double
 estimate_most_combinations(const ScanEstimate *estimate, List *keys)
 {
 	if (estimate == NULL)

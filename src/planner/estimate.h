@@ -41,6 +41,9 @@ ScanEstimate *estimate_scan(PlannerInfo *root, RelOptInfo *rel, Relation table, 
  */
 double estimate_distinct(const ScanEstimate *estimate, Expr *key);
 
+/* The bytes of a column without a dictionary; 0 for any other column or expression. */
+double estimate_flat_width(const ScanEstimate *estimate, Expr *key);
+
 /* How many combinations of the keys the stripes' dictionaries allow; infinity if unknown. */
 double estimate_most_combinations(const ScanEstimate *estimate, List *keys);
 

@@ -8,6 +8,7 @@
 
 #include "exec/aggregate/early.h"
 #include "exec/aggregate/inputs.h"
+#include "exec/aggregate/slices.h"
 #include "exec/plan.h"
 
 typedef struct Call
@@ -34,6 +35,7 @@ typedef struct AggregateNode
 	int call_count;
 	Grouper *grouper;
 	EarlyFinish *early;
+	Slices slices;
 
 	int current_source; /* past the last once the grouper is closed */
 } AggregateNode;
@@ -120,12 +122,13 @@ begin_aggregate(CustomScanState *state, EState *estate, int eflags)
 	List *keys = list_nth(settings, AGGREGATE_KEYS);
 	List *equalities = list_nth(settings, AGGREGATE_EQUALITIES);
 	List *calls = list_nth(settings, AGGREGATE_CALLS);
+	KeyType *key_types = key_types_of(keys, equalities);
 	bool takes_weights = true;
 
 	node_begin(node, state->ss.ps.plan->qual, eflags);
 	aggregate->stage = intVal(list_nth(settings, AGGREGATE_STAGE));
 	aggregate->key_count = list_length(keys);
-	aggregate->grouper = grouper_create(key_types_of(keys, equalities), aggregate->key_count, calls,
+	aggregate->grouper = grouper_create(key_types, aggregate->key_count, calls,
 										aggregate->stage == AGGREGATE_PARTIAL);
 	aggregate->input_scope = expr_scope_create(ExecGetResultType(node->sources[0].child), estate);
 	aggregate->call_count = list_length(calls);
@@ -143,6 +146,13 @@ begin_aggregate(CustomScanState *state, EState *estate, int eflags)
 		return;
 
 	aggregate->keys = expr_compile_list(keys, aggregate->input_scope);
+	if (state->ss.ps.plan->parallel_aware)
+	{
+		int key = intVal(list_nth(settings, AGGREGATE_SLICED_KEY));
+
+		aggregate->slices =
+			(Slices){key, &key_types[key], intVal(list_nth(settings, AGGREGATE_SLICE_COUNT))};
+	}
 	for (int i = 0; takes_weights && i < node->source_count; i++)
 		source_welcome_weights(&node->sources[i]);
 	for (int i = 0; i < node->source_count; i++)
@@ -169,15 +179,34 @@ clear_groupers(AggregateNode *aggregate)
 }
 
 static void
-start_aggregate(BatchNode *node)
+start_input(AggregateNode *aggregate)
 {
-	AggregateNode *aggregate = (AggregateNode *) node;
-
 	clear_groupers(aggregate);
 	aggregate->input_scope->epoch++;
 	aggregate->current_source = 0;
 	if (aggregate->early != NULL)
 		early_finish_start(aggregate->early);
+}
+
+static void
+start_aggregate(BatchNode *node)
+{
+	AggregateNode *aggregate = (AggregateNode *) node;
+
+	start_input(aggregate);
+	if (aggregate->slices.next != NULL && !slices_claim(&aggregate->slices))
+		aggregate->current_source = node->source_count;
+}
+
+static bool
+start_next_slice(AggregateNode *aggregate)
+{
+	if (!slices_claim(&aggregate->slices))
+		return false;
+	for (int i = 0; i < aggregate->node.source_count; i++)
+		source_rescan(&aggregate->node.sources[i]);
+	start_input(aggregate);
+	return true;
 }
 
 static void
@@ -235,6 +264,15 @@ add_batch(AggregateNode *aggregate, Batch *batch)
 {
 	Vector *keys = ARENA_ARRAY(&batch->scratch->arena, Vector, aggregate->key_count);
 
+	if (aggregate->slices.next != NULL)
+	{
+		Vector key = expr_evaluate(aggregate->keys[aggregate->slices.key], batch);
+		RowList ours = slice_rows(&aggregate->slices, &key, batch);
+
+		if (ours.count == 0)
+			return;
+		batch_narrow(batch, ours);
+	}
 	for (int key = 0; key < aggregate->key_count; key++)
 		keys[key] = expr_evaluate(aggregate->keys[key], batch);
 
@@ -365,7 +403,8 @@ produce_aggregate(BatchNode *node)
 		Batch *groups = aggregate->stage == AGGREGATE_PARTIAL ? next_partial_groups(aggregate)
 															  : grouper_next(aggregate->grouper);
 
-		if (groups != NULL || aggregate->current_source == node->source_count)
+		if (groups != NULL ||
+			(aggregate->current_source == node->source_count && !start_next_slice(aggregate)))
 			return groups;
 		CHECK_FOR_INTERRUPTS();
 		take_input(aggregate);
@@ -377,6 +416,30 @@ end_aggregate(CustomScanState *state)
 {
 	clear_groupers((AggregateNode *) state);
 	node_end(state);
+}
+
+static Size
+estimate_shared(CustomScanState *state, ParallelContext *context)
+{
+	return sizeof(pg_atomic_uint32);
+}
+
+static void
+initialize_shared(CustomScanState *state, ParallelContext *context, void *shared)
+{
+	pg_atomic_init_u32(((AggregateNode *) state)->slices.next = shared, 0);
+}
+
+static void
+attach_shared(CustomScanState *state, shm_toc *toc, void *shared)
+{
+	((AggregateNode *) state)->slices.next = shared;
+}
+
+static void
+detach_shared(CustomScanState *state)
+{
+	((AggregateNode *) state)->slices.next = NULL;
 }
 
 static void
@@ -416,6 +479,11 @@ static const NodeKind aggregate_kind = {
 			.ExecCustomScan = node_next_tuple,
 			.EndCustomScan = end_aggregate,
 			.ReScanCustomScan = node_rescan,
+			.EstimateDSMCustomScan = estimate_shared,
+			.InitializeDSMCustomScan = initialize_shared,
+			.ReInitializeDSMCustomScan = initialize_shared,
+			.InitializeWorkerCustomScan = attach_shared,
+			.ShutdownCustomScan = detach_shared,
 			.ExplainCustomScan = explain_aggregate,
 		},
 	.start = start_aggregate,

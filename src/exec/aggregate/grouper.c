@@ -319,10 +319,24 @@ spill_all(Grouper *grouper)
 		spill_write(grouper->overflow, batch);
 }
 
+/* What the arrays would grow by if the next batch were all new groups. */
+static size_t
+coming_growth(const Grouper *grouper)
+{
+	size_t group_size = TABLE_BYTES_PER_GROUP;
+
+	if (grouper->table->count + BATCH_ROWS < grouper->state_capacity)
+		return 0;
+	for (int i = 0; i < grouper->function_count; i++)
+		group_size += grouper->functions[i]->methods->state_size;
+	return group_size * grouper->state_capacity;
+}
+
 bool
 grouper_is_over_limit(const Grouper *grouper)
 {
-	return MemoryContextMemAllocated(grouper->memory, true) > hash_memory_limit();
+	return MemoryContextMemAllocated(grouper->memory, true) + coming_growth(grouper) >
+		   hash_memory_limit();
 }
 
 void

@@ -7,6 +7,9 @@
 
 #include "exec/hash/keys.h"
 
+/* About, for each group that it has room for, and without the keys' own bytes. */
+#define TABLE_BYTES_PER_GROUP 24
+
 typedef struct GroupTable
 {
 	int key_count;

@@ -295,6 +295,15 @@ source_next(Source *source)
 }
 
 void
+source_rescan(Source *source)
+{
+	/* A child whose parameters have changed starts over when it is next read. */
+	if (source->child->chgParam == NULL)
+		ExecReScan(source->child);
+	tuple_batcher_restart(&source->batcher);
+}
+
+void
 node_rescan(CustomScanState *state)
 {
 	BatchNode *node = (BatchNode *) state;
@@ -308,12 +317,9 @@ node_rescan(CustomScanState *state)
 	{
 		Source *source = &node->sources[i];
 
-		/* A child whose parameters have changed starts over when it is next read. */
 		if (state->ss.ps.chgParam != NULL)
 			UpdateChangedParamSet(source->child, state->ss.ps.chgParam);
-		if (source->child->chgParam == NULL)
-			ExecReScan(source->child);
-		tuple_batcher_restart(&source->batcher);
+		source_rescan(source);
 	}
 }
 

@@ -100,5 +100,8 @@ void source_welcome_weights(Source *source);
 /* For a source that gives batches: readies it, as its first read would. */
 void source_start(Source *source);
 
+/* Makes it give the same rows again. */
+void source_rescan(Source *source);
+
 /* The child's next rows, never none, or NULL at the end. They last until the next call. */
 Batch *source_next(Source *source);
