@@ -41,7 +41,8 @@ $old->safe_psql(
 		UPDATE T SET msg = repeat('wide ', 5000) WHERE id IN (2, 139999);
 		BEGIN; INSERT INTO T (id) SELECT -generate_series(1, 3000); DELETE FROM T WHERE id = 3; ROLLBACK;
 		INSERT INTO T (id, msg) VALUES (0, 'in the tail')})
-	  . q{CREATE VIEW found AS SELECT * FROM kql($$t | where msg has 'größe' | count$$)});
+	  . q{CREATE VIEW found AS SELECT * FROM kql($$t | where msg has 'größe' | count$$);
+	SELECT * FROM kql('.create materialized-view v on table t { t | summarize sum(id) by added }')});
 
 # 15.20 gives every column, heap's too, the option pg_attver, which the earlier 18.6 cannot restore.
 $old->safe_psql('postgres', 'UPDATE pg_attribute SET attoptions = NULL WHERE attrelid >= 16384');
@@ -67,6 +68,7 @@ sub check
 		0, "the table equals its heap twin $when");
 	is(sql("SELECT count(*), sum(id) FROM t WHERE $_"), sql("SELECT count(*), sum(id) FROM h WHERE $_"), $_)
 	  for "kql.has(msg, 'GRÖßE')", "at < '2024-01-01 01:00'", 'id IN (0, 1, 2, 3)';
+	is(sql('SELECT sum_id FROM v'), sql('SELECT sum(id) FROM h'), 'its materialized view is right');
 	is(faults($new), '', 'and is sound');
 	return;
 }
@@ -78,5 +80,6 @@ check('after the upgrade');
 sql(on_both(q{INSERT INTO T (id) SELECT generate_series(200001, 202000);
 	DELETE FROM T WHERE id % 100 = 5; VACUUM (FREEZE) T}));
 check('after more changes');
+is(sql(q{DROP VIEW found; DROP TABLE t; SELECT to_regclass('"v$states"')}), '', 'the view goes with it');
 
 done_testing();
