@@ -173,7 +173,7 @@ describe_command(void *context, const char *name, Arena *arena)
 	List *names = list_make2(makeString("logs_am"), makeString(pstrdup(name)));
 	TupleDesc descriptor;
 
-	if (get_func_result_type(LookupFuncName(names, -1, NULL, false), NULL, &descriptor) !=
+	if (get_func_result_type(LookupFuncName(names, -1, &(Oid){0}, false), NULL, &descriptor) !=
 		TYPEFUNC_COMPOSITE)
 		elog(ERROR, "logs_am.%s() does not return rows", name);
 

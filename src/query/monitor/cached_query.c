@@ -81,7 +81,7 @@ cached_rows_call(Query *query, List *functions, List *options)
 		list_make2(reference_constant(PG_NODE_TREEOID, tree),
 				   reference_constant(OIDVECTOROID, buildoidvector(ids, list_length(functions))));
 	Oid function = LookupFuncName(list_make2(makeString("logs_am"), makeString("cached_rows")), -1,
-								  NULL, false);
+								  &(Oid){0}, false);
 	FuncExpr *call = makeFuncExpr(function, RECORDOID, list_concat(arguments, options), InvalidOid,
 								  InvalidOid, COERCE_EXPLICIT_CALL);
 
