@@ -36,6 +36,19 @@ INSERT INTO ours.queries (query) VALUES
        WHERE host IN (SELECT host FROM logs WHERE level = 'Error' AND id < 9000) GROUP BY 1$$),
     ($$SELECT b.level, count(*), sum(a.id) FROM logs a JOIN logs b ON a.id = b.id + 1::bigint AND a.host <> b.host
        GROUP BY 1$$),
+    ($$SELECT sum(greatest(-id, nullif(length(host), 2), length(level) - 9)), count(least(nullif(id % 2, 0), length(level))),
+              max(least(at, tick::timestamptz - interval '1 day')) FROM logs$$),
+    ($$SELECT a.level, b.level, count(*), count(b.id), max(b.message) FROM logs a
+       LEFT JOIN (SELECT * FROM logs WHERE id % 7 = 0) b USING (request, host) GROUP BY 1, 2$$),
+    ($$SELECT coalesce(team, level), one, count(*) FROM logs
+       LEFT JOIN (SELECT *, 1 AS one FROM (VALUES ('Info', 'a'), ('Info', 'b'), (NULL, 'c')) v) teams (name, team)
+       ON level = name WHERE team IS DISTINCT FROM 'b' GROUP BY 1, 2$$),
+    ($$SELECT count(*), count(b.host), max(kql.tostring(b.properties -> 'size')) FROM logs a
+       LEFT JOIN (SELECT * FROM logs WHERE id < 0) b USING (id)$$),
+    ($$SELECT a.level, b.host, count(*) FROM logs a LEFT JOIN logs b ON a.id = b.id * 3 WHERE b.id IS NULL
+       GROUP BY 1, 2$$),
+    ($$SELECT level, count(*) FROM logs a
+       WHERE NOT EXISTS (SELECT FROM logs b WHERE b.request = a.request AND b.level = 'Error') GROUP BY 1$$),
     ($$SELECT a.level, b.message, count(*) FROM logs a JOIN logs b USING (request, host)
        WHERE b.level = 'Error' GROUP BY 1, 2$$);
 UPDATE ours.queries SET expected = ours.rows_in('heap', query);

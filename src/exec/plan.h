@@ -83,6 +83,6 @@ typedef enum AggregateField
  */
 typedef enum JoinField
 {
-	JOIN_TYPE,           /* JOIN_INNER or JOIN_SEMI */
+	JOIN_TYPE,           /* JOIN_INNER, JOIN_SEMI, JOIN_LEFT or JOIN_ANTI */
 	JOIN_PROBE_CHILDREN, /* how many */
 } JoinField;

@@ -119,6 +119,20 @@ statistics_target_in_catalog(Oid table, int number)
 
 /* Planner and executor */
 
+/* From 16 on, a column names the outer joins that can null it, and those may trade places. */
+#if PG_VERSION_NUM >= 160000
+#define outer_join_stays_in_place(join)                                                            \
+	(bms_is_empty((join)->commute_above_l) && bms_is_empty((join)->commute_above_r) &&             \
+	 bms_is_empty((join)->commute_below_l) && bms_is_empty((join)->commute_below_r))
+#define nulled_by_outer_join(node, relids, join)                                                   \
+	((join)->ojrelid == 0                                                                          \
+		 ? (node)                                                                                  \
+		 : add_nulling_relids(node, relids, bms_make_singleton((int) (join)->ojrelid)))
+#else
+#define outer_join_stays_in_place(join) true
+#define nulled_by_outer_join(node, relids, join) (node)
+#endif
+
 #if PG_VERSION_NUM >= 160000
 #define function_aclcheck(function, role, mode)                                                    \
 	object_aclcheck(ProcedureRelationId, function, role, mode)

@@ -9,6 +9,7 @@
 #include "optimizer/optimizer.h"
 #include "optimizer/pathnode.h"
 #include "optimizer/paths.h"
+#include "rewrite/rewriteManip.h"
 #include "utils/lsyscache.h"
 
 #include "exec/expr/expr.h"
@@ -65,6 +66,7 @@ typedef struct JoinSpec
 	PlannerInfo *root;
 	RelOptInfo *rel;
 	JoinType type;
+	const SpecialJoinInfo *special;
 	List *equalities;
 	List *quals;
 } JoinSpec;
@@ -111,9 +113,11 @@ push_paths_below_join(PlannerInfo *root, BatchPath *join)
 					  list_truncate(list_copy(tuple), probe_width)};
 	JoinSide build = {list_copy_tail(path->custom_paths, probe_count),
 					  list_copy_tail(tuple, probe_width)};
-	Cost saving =
-		ask_side_for_paths(root, &probe, wanted) + ask_side_for_paths(root, &build, wanted);
+	Cost saving = ask_side_for_paths(root, &probe, wanted);
 
+	/* A path of a missing row need not be NULL: kql.tostring gives ''. */
+	if (!IS_OUTER_JOIN(intVal(list_nth(lsecond(path->custom_private), JOIN_TYPE))))
+		saving += ask_side_for_paths(root, &build, wanted);
 	path->custom_paths = list_concat(probe.children, build.children);
 	path->custom_private = list_copy(path->custom_private);
 	list_nth_cell(path->custom_private, PATH_SCAN_TUPLE)->ptr_value =
@@ -122,6 +126,15 @@ push_paths_below_join(PlannerInfo *root, BatchPath *join)
 	join->weighted_cost = Min(join->weighted_cost, join->batch_cost);
 	path->path.total_cost -= saving;
 	path->path.startup_cost = Min(path->path.startup_cost, join->batch_cost);
+}
+
+/* The expressions with the build side's columns as they are known above the join. */
+static List *
+as_joined(const JoinSpec *join, List *exprs, const Path *build)
+{
+	if (!IS_OUTER_JOIN(join->type))
+		return exprs;
+	return (List *) nulled_by_outer_join((Node *) exprs, build->parent->relids, join->special);
 }
 
 static Path *
@@ -141,10 +154,11 @@ create_join_path(const JoinSpec *join, Path *probe, Path *build)
 	batch_path_set_cost(path, rows, building, building + probing);
 	path->weighted_cost = building + probing_cost(join, probe, true, &path->weighted_rows);
 	path->custom.path.parallel_workers = probe->parallel_workers;
-	path->custom.custom_private = list_concat(
-		path->custom.custom_private,
-		list_make3(join->equalities, join->quals,
-				   list_concat_copy(probe->pathtarget->exprs, build->pathtarget->exprs)));
+	path->custom.custom_private =
+		list_concat(path->custom.custom_private,
+					list_make3(as_joined(join, join->equalities, build), join->quals,
+							   list_concat_copy(probe->pathtarget->exprs,
+												as_joined(join, build->pathtarget->exprs, build))));
 	push_paths_below_join(join->root, path);
 	return &path->custom.path;
 }
@@ -194,11 +208,13 @@ void
 add_join_paths(PlannerInfo *root, RelOptInfo *rel, RelOptInfo *outer, RelOptInfo *inner,
 			   JoinType type, JoinPathExtraData *extra)
 {
-	JoinSpec join = {root, rel, type};
+	JoinSpec join = {root, rel, type, extra->sjinfo};
 	ListCell *cell;
+	bool is_outer =
+		(type == JOIN_LEFT || type == JOIN_ANTI) && outer_join_stays_in_place(extra->sjinfo);
 
 	/* EvalPlanQual cannot recheck a row inside our join. */
-	if ((type != JOIN_INNER && type != JOIN_SEMI) || !enable_hashjoin ||
+	if ((type != JOIN_INNER && type != JOIN_SEMI && !is_outer) || !enable_hashjoin ||
 		rel->reloptkind != RELOPT_JOINREL || root->rowMarks != NIL ||
 		!bms_is_empty(rel->lateral_relids))
 		return;
@@ -212,9 +228,11 @@ add_join_paths(PlannerInfo *root, RelOptInfo *rel, RelOptInfo *outer, RelOptInfo
 	foreach (cell, extra->restrictlist)
 	{
 		RestrictInfo *qual = lfirst(cell);
-		OpExpr *equality = as_equality(qual, outer->relids, inner->relids);
+		bool follows_join = is_outer && RINFO_IS_PUSHED_DOWN(qual, rel->relids);
+		OpExpr *equality = follows_join ? NULL : as_equality(qual, outer->relids, inner->relids);
 
-		if (qual->pseudoconstant || (equality == NULL && type == JOIN_SEMI))
+		/* Only an inner join can test its other conditions on the finished pairs. */
+		if (qual->pseudoconstant || (equality == NULL && !follows_join && type != JOIN_INNER))
 			return;
 		if (equality != NULL)
 			join.equalities = lappend(join.equalities, equality);

@@ -18,6 +18,43 @@ typedef struct Call
 	int varying;        /* the argument that those are of */
 } Call;
 
+/* A result that is passed by value needs no copy, so one memory context serves all the rows. */
+static void
+call_for_words(VectorExpr *expr, const Vector *arguments, const Batch *batch, Results results)
+{
+	FunctionCallInfo call = ((Call *) expr->state)->frame;
+	MemoryContext garbage = expr->scope->context->ecxt_per_tuple_memory;
+	const PGFunction function = call->flinfo->fn_addr;
+	const bool is_strict = call->flinfo->fn_strict;
+	const int argument_count = expr->argument_count;
+
+	MemoryContextSwitchTo(garbage);
+	for (uint32 row = 0, count = batch->count; row < count; row++)
+	{
+		bool has_null = false;
+
+		CHECK_FOR_INTERRUPTS();
+		for (int i = 0; i < argument_count; i++)
+		{
+			uint32 index = vector_index(&arguments[i], row);
+
+			call->args[i].value = arguments[i].values[index];
+			has_null |= call->args[i].isnull = vector_entry_is_null(&arguments[i], index);
+		}
+		call->isnull = has_null && is_strict;
+
+		Datum value = call->isnull ? 0 : function(call);
+
+		results.values[row] = call->isnull ? 0 : value;
+		results.nulls[row] = call->isnull;
+		if (unlikely(!garbage->isReset))
+			MemoryContextReset(garbage);
+	}
+	MemoryContextSwitchTo(batch->scratch->context);
+	for (uint32 row = 0; expr->type.length < (int) sizeof(Datum) && row < batch->count; row++)
+		results.values[row] = value_canonical(expr->type, results.values[row]);
+}
+
 static Vector
 call_on_rows(VectorExpr *expr, const Vector *arguments, const Batch *batch)
 {
@@ -32,6 +69,11 @@ call_on_rows(VectorExpr *expr, const Vector *arguments, const Batch *batch)
 		return results_vector(results, batch);
 	if (parse != NULL && parse_column_run(parse, &arguments[0], batch, results))
 		return results_vector(results, batch);
+	if (expr->type.by_value && shortcut.run == NULL)
+	{
+		call_for_words(expr, arguments, batch, results);
+		return results_vector(results, batch);
+	}
 	for (uint32 row = 0; row < batch->count; row++)
 	{
 		bool has_null = false;

@@ -1,6 +1,6 @@
 /*
- * conditional.c - AND, OR, NOT, CASE, COALESCE and null tests. Each branch runs on just the rows
- * that the earlier ones left undecided.
+ * conditional.c - AND, OR, NOT, CASE, COALESCE, GREATEST and null tests. Each branch runs on just
+ * the rows that the earlier ones left undecided.
  */
 #include "postgres.h"
 
@@ -122,6 +122,32 @@ compute_coalesce(VectorExpr *expr, Batch *batch)
 	return results_vector(results, batch);
 }
 
+/* GREATEST and LEAST of words. They skip nulls. */
+static Vector
+compute_extreme(VectorExpr *expr, Batch *batch)
+{
+	bool wants_greatest = ((MinMaxExpr *) expr->source)->op == IS_GREATEST;
+	Results results = results_for(batch);
+
+	memset(results.values, 0, batch->count * sizeof(Datum));
+	memset(results.nulls, true, batch->count);
+	for (int i = 0; i < expr->argument_count; i++)
+	{
+		Vector operand = expr_evaluate(expr->arguments[i], batch);
+
+		for (uint32 row = 0; row < batch->count; row++)
+		{
+			NullableDatum value = vector_get(&operand, row);
+			bool is_greater = (int64) value.value > (int64) results.values[row];
+			bool wins = !value.isnull && (results.nulls[row] || is_greater == wants_greatest);
+
+			results.values[row] = wins ? value.value : results.values[row];
+			results.nulls[row] &= value.isnull;
+		}
+	}
+	return results_vector(results, batch);
+}
+
 static void
 decide_with(VectorExpr *expr, const Undecided *rows, Results results)
 {
@@ -203,6 +229,11 @@ prepare_conditional(VectorExpr *expr)
 		compile_arguments(expr, ((CoalesceExpr *) source)->args);
 		expr->compute = compute_coalesce;
 		expr->only_replaces_nulls = IsA(expr->arguments[0]->source, Var);
+	}
+	else if (IsA(source, MinMaxExpr) && type_orders_as_word(expr->type.oid))
+	{
+		compile_arguments(expr, ((MinMaxExpr *) source)->args);
+		expr->compute = compute_extreme;
 	}
 	else if (IsA(source, CaseExpr) && ((CaseExpr *) source)->arg == NULL)
 	{

@@ -99,12 +99,26 @@ build_table_add(BuildTable *table, Batch *batch, bool keys_only)
 }
 
 void
+build_table_add_nulls(BuildTable *table)
+{
+	make_room(table, 1);
+	for (int i = 0; i < table->payload_count; i++)
+	{
+		table->payload[i].values[table->row_count] = 0;
+		table->payload[i].nulls[table->row_count] = table->payload[i].has_nulls = true;
+	}
+	table->group_of_row[table->row_count++] = table->groups->count;
+	table->has_row_of_nulls = true;
+}
+
+void
 build_table_link(BuildTable *table)
 {
 	MemoryContext context = GetMemoryChunkContext(table);
-	size_t first_size = sizeof(uint32) * table->groups->count;
+	uint32 group_count = table->groups->count + table->has_row_of_nulls;
+	size_t first_size = sizeof(uint32) * group_count;
 
-	if (table->row_count == table->groups->count)
+	if (table->row_count == group_count)
 		return;
 	table->first_of_group = memset(MemoryContextAllocHuge(context, first_size), 0xff, first_size);
 	table->next_of_row = MemoryContextAllocHuge(context, sizeof(uint32) * table->row_count);

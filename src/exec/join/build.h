@@ -30,6 +30,7 @@ typedef struct BuildTable
 	uint32 row_count;
 	uint32 capacity;
 	uint32 *group_of_row;
+	bool has_row_of_nulls;
 
 	/* Chains of the rows with equal keys, ending in NO_ID. NULL while each group has one row. */
 	uint32 *first_of_group;
@@ -42,7 +43,10 @@ BuildTable *build_table_create(KeyType *keys, int key_count, TupleDesc descripto
 /* With `keys_only`, a key that is already there adds nothing. */
 void build_table_add(BuildTable *table, Batch *batch, bool keys_only);
 
-/* Call it after the last batch. */
+/* Adds a last row of nulls, whose group is one past those of the keys. */
+void build_table_add_nulls(BuildTable *table);
+
+/* Call it after the last row. */
 void build_table_link(BuildTable *table);
 
 /* One payload column of the given rows. */

@@ -1,9 +1,9 @@
 /*
- * join.c - the node for inner and semi joins on equal keys.
+ * join.c - the node for inner, semi, left and anti joins on equal keys.
  *
  * The build side's columns come out as dictionaries, so what follows runs once per build row. Its
- * keys also filter the probe side's scan. A build side that outgrows memory is partitioned on
- * disk, with the probe side, and joined a partition at a time.
+ * keys also filter the probe side's scan, unless rows without a match count. A build side that
+ * outgrows memory is partitioned on disk, with the probe side, and joined a partition at a time.
  */
 #include "postgres.h"
 
@@ -46,7 +46,7 @@ typedef struct Backlog
 typedef struct JoinNode
 {
 	BatchNode node;
-	bool is_semi;
+	JoinType type;
 	int key_count;
 	KeyType *keys;
 	Side sides[SIDES];
@@ -59,13 +59,19 @@ typedef struct JoinNode
 	int depth;
 	uint64 spill_count;
 
-	/* The probe rows that have a match, and how far their pairs have been given out. */
+	/* The probe rows that give any, and how far their pairs have been given out. */
 	Batch *probe;
 	const uint32 *probe_groups;
 	uint32 probe_row;
 	uint32 build_row;
 	Scratch scratch;
 } JoinNode;
+
+static bool
+keeps_unmatched(const JoinNode *join)
+{
+	return join->type == JOIN_LEFT || join->type == JOIN_ANTI;
+}
 
 static Node *
 renumber_columns(Node *node, int *first_column)
@@ -158,7 +164,7 @@ begin_join(CustomScanState *state, EState *estate, int eflags)
 	int probe_children = intVal(list_nth(plan_settings(node_plan(node)), JOIN_PROBE_CHILDREN));
 
 	node_begin(node, state->ss.ps.plan->qual, eflags);
-	join->is_semi = intVal(list_nth(plan_settings(node_plan(node)), JOIN_TYPE)) == JOIN_SEMI;
+	join->type = intVal(list_nth(plan_settings(node_plan(node)), JOIN_TYPE));
 	join->key_count = list_length(equalities);
 	join->keys = palloc0(sizeof(KeyType) * join->key_count);
 	for (int key = 0; key < join->key_count; key++)
@@ -178,7 +184,7 @@ begin_join(CustomScanState *state, EState *estate, int eflags)
 	join->memory =
 		AllocSetContextCreate(CurrentMemoryContext, "logs_am join", ALLOCSET_DEFAULT_SIZES);
 	scratch_init(&join->scratch);
-	for (int i = 0; i < probe_children; i++)
+	for (int i = 0; i < probe_children && !keeps_unmatched(join); i++)
 		if (source_scan(&node->sources[i]) != NULL)
 			hint_keys_to_scan(join, source_scan(&node->sources[i]));
 }
@@ -242,9 +248,14 @@ build(JoinNode *join)
 
 	join->table = build_table_create(join->keys, join->key_count, join->sides[BUILD].descriptor);
 	MemoryContextSwitchTo(caller);
+
+	/* An anti join may have the build side's columns, to show them as NULL. */
+	bool keys_only =
+		join->type == JOIN_SEMI || (join->type == JOIN_ANTI && join->table->payload_count == 0);
+
 	for (Batch *batch; (batch = read_side(join, BUILD)) != NULL;)
 	{
-		build_table_add(join->table, batch, join->is_semi);
+		build_table_add(join->table, batch, keys_only);
 		if (MemoryContextMemAllocated(join->memory, true) > hash_memory_limit() &&
 			join->table->groups->count > 1 && join->depth < SPILL_DEEPEST)
 		{
@@ -252,6 +263,8 @@ build(JoinNode *join)
 			return;
 		}
 	}
+	if (keeps_unmatched(join))
+		build_table_add_nulls(join->table);
 	build_table_link(join->table);
 }
 
@@ -302,12 +315,15 @@ look_up(JoinNode *join, Batch *probe)
 	uint32 *rows = ARENA_ARRAY(arena, uint32, probe->count);
 	uint32 *found = ARENA_ARRAY(arena, uint32, probe->count);
 	uint32 count = 0;
+	const uint32 nulls_group = join->table->groups->count;
+	const bool keeps_match = join->type != JOIN_ANTI;
+	const bool keeps_miss = keeps_unmatched(join);
 
 	for (uint32 row = 0; row < probe->count; row++)
 	{
 		rows[count] = row;
-		found[count] = groups[row];
-		count += groups[row] != NO_ID;
+		found[count] = Min(groups[row], nulls_group);
+		count += groups[row] != NO_ID ? keeps_match : keeps_miss;
 	}
 	batch_narrow(probe, (RowList){rows, 0, count});
 	join->probe = probe;
@@ -408,9 +424,11 @@ end_join(CustomScanState *state)
 static void
 explain_join(CustomScanState *state, List *ancestors, ExplainState *explain)
 {
+	static const char *const names[] = {
+		[JOIN_INNER] = "Inner", [JOIN_LEFT] = "Left", [JOIN_SEMI] = "Semi", [JOIN_ANTI] = "Anti"};
 	JoinNode *join = (JoinNode *) state;
 
-	ExplainPropertyText("Join Type", join->is_semi ? "Semi" : "Inner", explain);
+	ExplainPropertyText("Join Type", names[join->type], explain);
 	explain_exprs(&state->ss.ps, "Hash Cond", node_plan(&join->node)->custom_exprs, ancestors,
 				  explain);
 	node_explain(state, ancestors, explain);
