@@ -17,6 +17,9 @@ INSERT INTO "E" VALUES
 	('2024-01-01 00:20', 'a', NULL, 'WriteFailed on 10.2.3.45', '{"code": null, "l": []}'),
 	('2024-01-01 02:30', 'b', 7, 'write FAILED!', NULL),
 	('2024-01-01 02:40', 'c', NULL, NULL, '{"l": [3]}');
+-- Chicago's clocks go back from 2:00 to 1:00 in the middle.
+CREATE TEMP TABLE "Clock" USING logs_am AS
+SELECT timestamptz '2024-11-03 05:00Z' + n * interval '1s' AS t FROM generate_series(0, 4 * 3600 - 1) n;
 COPY function_cases FROM stdin (FORMAT csv, DELIMITER E'\x01', QUOTE E'\x02');
 # 1. Terms, has and search
 E | where m has "failed" | project host ==> ["b"]
@@ -134,8 +137,10 @@ print t = datetime(2025-01-01 09:00) | project tostring(startofweek(t)), week_of
 print a = datetime(2025-01-01 00:00:01), b = datetime(2024-12-31 23:59:59) | project datetime_diff("year", a, b), datetime_diff("hour", b, a), datetime_diff("second", a, b), gettype(datetime_diff("week", a, b)), tostring(datetime_add("month", 2, b)) ==> [1, -1, 2, "real", "2025-02-28T23:59:59.0000000Z"]
 E | summarize countif(t between (datetime(2024-01-01 00:10) .. 10m)), countif(n between (5 .. 7)), countif(t !between (datetime(2024-01-01 00:20) .. datetime(2024-01-01 02:30))) ==> [2, 2, 2]
 print format_datetime(datetime(2022-06-07 08:09:10.999), "yy/M/dd HH:mm:ss.ff") ==> ["22/6/07 08:09:10.99"]
+E | top 1 by t | extend t = t + 13h + 5s | project format_datetime(t, "yyyy-MM-dd"), format_datetime(t, "tt"), format_datetime(t, "H:mm"), format_datetime(t, "ss"), hourofday(t), dayofweek(t), datetime_part("minute", t), datetime_part("second", t), datetime_part("dayofyear", t) ==> ["2024-01-01", "PM", "15:40", "05", 15, "1.00:00:00", 40, 5, 1]
 print format_datetime(datetime(2022-06-07), "ddTHH") ==> error format
 print format_datetime(datetime(2022-06-07), "HH z") ==> error format
+Clock | summarize count() by h = hourofday(datetime_utc_to_local(t, "America/Chicago")) | sort by h asc ==> [0, 3600, 1, 7200, 2, 3600]
 # 8. Order and windows
 N | order by x ==> [8, 3, null]
 E | sort by host asc, t | project n ==> [null, 5, 7, null]
@@ -212,6 +217,7 @@ union (print p = 1, q = "s"), (print z = 2, p = 1), (print z = 2, p = 1) | sort 
 union kind=inner (print p = 1, q = 2), (print z = 3, p = 4) ==> columns p:int8
 union (print v = 1), (print v = "s") ==> columns v_long:int8 v_string:text
 let L = print x = 1; let V = view () { print x = 2 }; union withsource=w L, V, (print x = 4 | as A), N | where x < 5 | sort by x asc ==> ["union_arg0", 1, "V", 2, "N", 3, "A", 4]
+union (N | where x != 3), (N | where x > 3 | extend z = 1), (N | top 1 by x asc), (N | where x in (N | top 1 by x)) | summarize count(), sum(x), sum(z) ==> [5, 24, 1]
 union isfuzzy=true N, Missing | count ==> [3]
 union Bi* | count ==> [2]
 # 11. parse and regular expressions

@@ -132,27 +132,6 @@ expand_any_row(const Call *call)
 	return columns;
 }
 
-/* The ORDER BY that feeds an aggregate the rows in their order; empty if they have none. */
-static Scalar *
-input_order(Compiler *compiler, const Select *input)
-{
-	Vec keys = {0};
-	Vec terms = {0};
-
-	VEC_EACH (SortKey, key, input->order)
-		sort_key_expand(compiler, key, &keys);
-	VEC_EACH (Scalar, ordinal, input->ordinals)
-		sort_key_expand(compiler, &(SortKey){ordinal, false, false}, &keys);
-	VEC_EACH (SortKey, key, keys)
-	{
-		const char *sql = compiler_format(compiler, "%s{0}%s", terms.count == 0 ? " ORDER BY " : "",
-										  sort_key_direction(key));
-
-		vec_push(compiler, &terms, SCALAR_SQL(compiler, TYPE_NONE, sql, key->value));
-	}
-	return scalar_list(compiler, ", ", terms);
-}
-
 /* (value [, condition] [, limit]). In the row's template, {0} is all that the aggregate takes. */
 static Scalar *
 collect(const Call *call, Scalar *default_limit)
@@ -169,8 +148,8 @@ collect(const Call *call, Scalar *default_limit)
 		vec_push(compiler, &arguments, limit);
 
 	Scalar *list = scalar_list(compiler, ", ", arguments);
-	Scalar *ordered =
-		scalar_list(compiler, "", VEC_OF(compiler, list, input_order(compiler, call->scope.row)));
+	Scalar *ordered = scalar_list(
+		compiler, "", VEC_OF(compiler, list, select_order_clause(compiler, call->scope.row)));
 	Scalar *result = SCALAR_SQL(compiler, TYPE_DYNAMIC, call->builtin->sql, ordered);
 
 	if (has_condition)

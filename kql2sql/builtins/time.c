@@ -136,13 +136,63 @@ bind_zone_shift(const Call *call)
 	return shifted;
 }
 
+/* For a function that is the same throughout each such bin, and so can run once for it. */
+static Scalar *
+apply_to_bin(const Call *call, int argument, int64_t ticks)
+{
+	Compiler *compiler = call->scope.compiler;
+	Scalar *time = call_argument(call, argument);
+
+	if (ticks > 0 && time->reads_row)
+		call->arguments.items[argument] = builtin_call(
+			call->scope, "bin",
+			VEC_OF(compiler, time, scalar_integer(compiler, TYPE_TIMESPAN, ticks)), call->position);
+	return builtin_apply(call);
+}
+
+static Scalar *
+bind_part_of_date(const Call *call)
+{
+	return apply_to_bin(call, 0, TICKS_PER_DAY);
+}
+
+static Scalar *
+bind_hourofday(const Call *call)
+{
+	return apply_to_bin(call, 0, TICKS_PER_HOUR);
+}
+
+static Scalar *
+bind_datetime_part(const Call *call)
+{
+	const Constant *name = scalar_known(call_argument(call, 0));
+	TimeUnit unit = name != NULL ? time_unit_named(span_of_string(name->text)) : UNIT_UNKNOWN;
+
+	if (unit <= UNIT_DAY || unit == UNIT_WEEK_OF_YEAR || unit == UNIT_DAY_OF_YEAR)
+		return apply_to_bin(call, 1, TICKS_PER_DAY);
+	return apply_to_bin(call, 1, unit <= UNIT_MINUTE ? time_unit_ticks(unit) : 0);
+}
+
+static Scalar *
+bind_format_datetime(const Call *call)
+{
+	const Constant *format = scalar_known(call_argument(call, 1));
+
+	if (format == NULL || strpbrk(format->text, "sfF") != NULL)
+		return builtin_apply(call);
+	if (strchr(format->text, 'm') != NULL)
+		return apply_to_bin(call, 0, TICKS_PER_MINUTE);
+	return apply_to_bin(call, 0,
+						strpbrk(format->text, "hHt") != NULL ? TICKS_PER_HOUR : TICKS_PER_DAY);
+}
+
 #define BOUNDARY(name, traits)                                                                     \
 	{                                                                                              \
 		name, TYPE_DATETIME, {TYPE_DATETIME, TYPE_LONG}, .flags = (traits), .optional = 1          \
 	}
-#define PART(name, unit)                                                                           \
+#define PART(name, unit, binder)                                                                   \
 	{                                                                                              \
-		name, TYPE_INT, {TYPE_DATETIME}, "kql.datetime_part('" unit "', {0})"                      \
+		name, TYPE_INT, {TYPE_DATETIME}, "kql.datetime_part('" unit "', {0})", .bind = (binder)    \
 	}
 #define FROM_UNIX(unit, traits)                                                                    \
 	{"unixtime_" unit "_todatetime", TYPE_DATETIME, {TYPE_LONG}, .flags = (traits)},               \
@@ -184,19 +234,19 @@ const Builtin time_builtins[] = {
 
 	{"datetime_add",  TYPE_DATETIME, {TYPE_STRING, TYPE_LONG, TYPE_DATETIME},     .bind = bind_datetime_add},
 	{"datetime_diff", TYPE_LONG,     {TYPE_STRING, TYPE_DATETIME, TYPE_DATETIME}, .bind = bind_datetime_diff},
-	{"datetime_part", TYPE_INT,      {TYPE_STRING, TYPE_DATETIME}},
-	{"dayofweek",     TYPE_TIMESPAN, {TYPE_DATETIME}, .flags = WHOLE_MICROSECONDS},
-	PART("getyear", "year"),
-	PART("monthofyear", "month"),
-	PART("week_of_year", "week_of_year"),
-	PART("dayofyear", "dayofyear"),
-	PART("dayofmonth", "day"),
-	PART("hourofday", "hour"),
+	{"datetime_part", TYPE_INT,      {TYPE_STRING, TYPE_DATETIME}, .bind = bind_datetime_part},
+	{"dayofweek",     TYPE_TIMESPAN, {TYPE_DATETIME}, .flags = WHOLE_MICROSECONDS, bind_part_of_date},
+	PART("getyear", "year", bind_part_of_date),
+	PART("monthofyear", "month", bind_part_of_date),
+	PART("week_of_year", "week_of_year", bind_part_of_date),
+	PART("dayofyear", "dayofyear", bind_part_of_date),
+	PART("dayofmonth", "day", bind_part_of_date),
+	PART("hourofday", "hour", bind_hourofday),
 
 	{"datetime_utc_to_local", TYPE_DATETIME, {TYPE_DATETIME, TYPE_STRING}, NULL, READS_NULL, bind_zone_shift},
 	{"datetime_local_to_utc", TYPE_DATETIME, {TYPE_DATETIME, TYPE_STRING}, NULL, READS_NULL, bind_zone_shift},
 
-	{"format_datetime", TYPE_STRING, {TYPE_DATETIME, TYPE_STRING}, .flags = KEEPS_NAME | READS_NULL},
+	{"format_datetime", TYPE_STRING, {TYPE_DATETIME, TYPE_STRING}, .flags = KEEPS_NAME | READS_NULL, bind_format_datetime},
 	{"format_timespan", TYPE_STRING, {TYPE_TIMESPAN, TYPE_STRING}, .flags = KEEPS_NAME | READS_NULL},
 
 	{"make_datetime", TYPE_DATETIME, {TYPE_LONG, TYPE_LONG, TYPE_LONG, TYPE_LONG, TYPE_LONG}, .flags = WHOLE_MICROSECONDS, .optional = 2},

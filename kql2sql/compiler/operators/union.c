@@ -174,6 +174,60 @@ add_positions(Compiler *compiler, Vec selects)
 	return true;
 }
 
+static bool
+has_subquery(Compiler *compiler, const Scalar *scalar)
+{
+	bool found = scalar->kind == SCALAR_SELECT;
+
+	compiler_spend(compiler, 1);
+	compiler_descend(compiler, compiler->position);
+	for (int i = 0; i < scalar->arguments.count && !found; i++)
+		found = has_subquery(compiler, scalar->arguments.items[i]);
+	compiler_ascend(compiler);
+	return found;
+}
+
+static bool
+is_filtered_table(Compiler *compiler, const Select *select)
+{
+	if (select->filters.count == 0 || select->from == NULL || select->from->kind != SOURCE_TABLE ||
+		select->is_grouped || select->limit != NO_LIMIT || select->distinct_keys.count > 0 ||
+		select->is_fenced)
+		return false;
+	VEC_EACH (Scalar, filter, select->filters)
+		if (filter->is_volatile || has_subquery(compiler, filter))
+			return false;
+	return true;
+}
+
+/*
+ * PostgreSQL reads a union's tables as those of one scan, which an aggregate can take in batches,
+ * only if no side has a WHERE. It moves a filter on this column back to each table.
+ */
+static bool
+turn_filters_into_column(Compiler *compiler, Vec selects)
+{
+	bool is_needed = false;
+
+	VEC_EACH (Select, select, selects)
+		is_needed |= is_filtered_table(compiler, select);
+	if (!is_needed)
+		return false;
+	VEC_EACH (Select, select, selects)
+	{
+		Vec filters = {0};
+
+		if (is_filtered_table(compiler, select))
+		{
+			filters = select->filters;
+			select->filters = (Vec){0};
+		}
+		vec_push(compiler, &select->columns,
+				 column_new(compiler, "$kept", scalar_and(compiler, filters)));
+	}
+	return true;
+}
+
 Select *
 union_rows(Compiler *compiler, Vec selects, bool is_inner)
 {
@@ -223,8 +277,12 @@ union_rows(Compiler *compiler, Vec selects, bool is_inner)
 	}
 
 	bool has_positions = add_positions(compiler, selects);
+	bool has_conditions = turn_filters_into_column(compiler, selects);
 	Select *result = select_union(compiler, selects);
 
+	if (has_conditions)
+		select_filter(compiler, result,
+					  ((Column *) result->columns.items[--result->columns.count])->value);
 	for (int i = names.count; has_positions && i < result->columns.count; i++)
 		vec_push(compiler, &result->ordinals, ((Column *) result->columns.items[i])->value);
 	result->columns.count = names.count;

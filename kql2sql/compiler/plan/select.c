@@ -122,13 +122,20 @@ limit_partitions(Compiler *compiler, Select *select)
 {
 	Scalar *limit = scalar_integer(compiler, TYPE_LONG, select->limit);
 
-	select->limit = NO_LIMIT;
-	select = select_number_rows(compiler, select);
+	bool keeps_first = select->limit == 1 && select->distinct_keys.count == 0;
 
-	Scalar *place =
-		select_add_window(compiler, select,
-						  SCALAR_SQL(compiler, TYPE_LONG, "pg_catalog.row_number() OVER ({0})",
-									 select_window(compiler, select, NULL)));
+	select->limit = NO_LIMIT;
+	if (keeps_first)
+	{
+		vec_push(compiler, &select->distinct_keys, select->partition);
+		return select;
+	}
+	select = select_nest(compiler, select);
+
+	Scalar *place = select_add_window(
+		compiler, select,
+		SCALAR_SQL(compiler, TYPE_LONG, "pg_catalog.row_number() OVER (PARTITION BY {0}{1})",
+				   select->partition, select_order_clause(compiler, select)));
 
 	select_filter(compiler, select, SCALAR_SQL(compiler, TYPE_BOOL, "{0} <= {1}", place, limit));
 	return select;
@@ -419,4 +426,24 @@ select_sql_order(Compiler *compiler, const Select *select)
 	VEC_EACH (Scalar, ordinal, select->ordinals)
 		vec_push(compiler, &keys, new_sort_key(compiler, ordinal, false, false));
 	return keys;
+}
+
+Scalar *
+select_order_clause(Compiler *compiler, const Select *select)
+{
+	Vec keys = {0};
+	Vec terms = {0};
+
+	VEC_EACH (SortKey, key, select->order)
+		sort_key_expand(compiler, key, &keys);
+	VEC_EACH (Scalar, ordinal, select->ordinals)
+		sort_key_expand(compiler, &(SortKey){ordinal, false, false}, &keys);
+	VEC_EACH (SortKey, key, keys)
+	{
+		const char *sql = compiler_format(compiler, "%s{0}%s", terms.count == 0 ? " ORDER BY " : "",
+										  sort_key_direction(key));
+
+		vec_push(compiler, &terms, SCALAR_SQL(compiler, TYPE_NONE, sql, key->value));
+	}
+	return scalar_list(compiler, ", ", terms);
 }

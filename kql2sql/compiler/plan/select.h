@@ -166,6 +166,9 @@ const char *sort_key_direction(const SortKey *key);
 /* The SortKeys of the ORDER BY clause; none unless something depends on the order. */
 Vec select_sql_order(Compiler *compiler, const Select *select);
 
+/* The ORDER BY that feeds an aggregate or a window the rows in order; empty if they have none. */
+Scalar *select_order_clause(Compiler *compiler, const Select *select);
+
 /* window.c */
 
 /*

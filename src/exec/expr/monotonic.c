@@ -42,6 +42,7 @@ typedef enum Trait
 	NEEDS_EPOCH = 1 << 7, /* the first argument */
 	NAMES_ZONE = 1 << 8,  /* the first argument, or the last if that is not the rising one */
 	ADDS_MONTHS = 1 << 9,
+	LEAVES_UTC = 1 << 10,
 } Trait;
 
 typedef struct RisingFunction
@@ -74,7 +75,7 @@ static const RisingFunction rising_functions[] = {
 	{kql_endofmonth, 0, ROUNDS | ADDS},
 	{kql_endofyear, 0, ROUNDS | ADDS},
 	{kql_add_months, 0, ADDS | ADDS_MONTHS},
-	{kql_datetime_utc_to_local, 0, NAMES_ZONE},
+	{kql_datetime_utc_to_local, 0, NAMES_ZONE | LEAVES_UTC},
 	{kql_datetime_local_to_utc, 0, NAMES_ZONE},
 	{timestamp_trunc, 1, ROUNDS},
 	{timestamptz_trunc, 1, ROUNDS | SESSION_ZONE},
@@ -92,7 +93,7 @@ static const RisingFunction rising_functions[] = {
 	{date_timestamp, 0, 0},
 	{date_timestamptz, 0, SESSION_ZONE},
 	{timestamp_zone, 1, NAMES_ZONE},
-	{timestamptz_zone, 1, NAMES_ZONE},
+	{timestamptz_zone, 1, NAMES_ZONE | LEAVES_UTC},
 	{extract_timestamp, 1, NEEDS_EPOCH},
 	{extract_timestamptz, 1, NEEDS_EPOCH},
 	{timestamp_part, 1, NEEDS_EPOCH},
@@ -178,10 +179,14 @@ note_zone(int traits, const Node *name, RisingExpr *rising)
 	bool is_near_key = !rising->has_shift && rising->zone == NULL && rising->keys_per_day > 1;
 	pg_tz *zone = is_near_key && !(traits & ROUNDS) ? zone_named_by(name) : NULL;
 
-	if (zone != NULL)
-		rising->zone = zone;
-	else
+	if (zone == NULL)
+	{
 		rising->unsteady_days += ZONE_DAYS;
+		return;
+	}
+	rising->zone = zone;
+	rising->zone_reads_key =
+		(traits & LEAVES_UTC) && !rising->has_steps && !rising->uses_session_zone;
 }
 
 static bool
@@ -322,27 +327,32 @@ next_clock_change(const pg_tz *zone, pg_time_t *time, long *seconds)
 	return changes;
 }
 
-/* The days between the zone's changes, less those next to them, since a key may be local time. */
+static int64
+key_of_second(const RisingExpr *rising, pg_time_t second)
+{
+	int64 day = floor_divide(second, SECS_PER_DAY);
+
+	return rising->key_of_1970 + day * rising->keys_per_day +
+		   (second - day * SECS_PER_DAY) * (rising->keys_per_day / SECS_PER_DAY);
+}
+
+/* The keys between the zone's changes. If a key may be local time, less the days next to those. */
 static KeyRange
 span_between_changes(const RisingExpr *rising, const pg_tz *zone, int64 key)
 {
-	int64 day = day_of_key(rising, key);
-	KeyRange days = {day - DAYS_AROUND, day + DAYS_AROUND};
+	pg_time_t first = (day_of_key(rising, key) - DAYS_AROUND) * SECS_PER_DAY;
+	pg_time_t end = (day_of_key(rising, key) + DAYS_AROUND) * SECS_PER_DAY;
+	int64 margin = rising->zone_reads_key ? 0 : ZONE_DAYS * rising->keys_per_day;
 	long seconds;
 
-	for (pg_time_t change = days.min * SECS_PER_DAY; next_clock_change(zone, &change, &seconds);)
-	{
-		int64 change_day = floor_divide(change, SECS_PER_DAY);
-
-		if (change_day > day)
+	for (pg_time_t change = first; next_clock_change(zone, &change, &seconds); first = change)
+		if (change >= end || key_of_second(rising, change) > key)
 		{
-			days.max = Min(days.max, change_day);
+			end = Min(end, change);
 			break;
 		}
-		days.min = change_day;
-	}
-	return (KeyRange){rising->key_of_1970 + (days.min + 2) * rising->keys_per_day,
-					  rising->key_of_1970 + (days.max - 1) * rising->keys_per_day};
+	return (KeyRange){key_of_second(rising, first) + margin,
+					  key_of_second(rising, end) - margin - 1};
 }
 
 KeyRange

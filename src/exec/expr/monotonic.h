@@ -25,6 +25,8 @@ typedef struct RisingExpr
 	bool uses_session_zone;
 	bool has_shift;
 	struct pg_tz *zone; /* of a conversion whose changes of the clock can be looked up; or NULL */
+	bool
+		zone_reads_key; /* as UTC, so the expression falls only at the very keys of those changes */
 } RisingExpr;
 
 /* Sets all but `expr`. */

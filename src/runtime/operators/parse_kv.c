@@ -16,6 +16,7 @@ typedef struct Notation
 	ByteSpan quotes; /* pairs of an opening and a closing byte */
 	ByteSpan escape;
 	bool is_greedy;
+	bool is_special[256]; /* the bytes that can start a delimiter or a quoted text */
 } Notation;
 
 static bool
@@ -89,8 +90,12 @@ scan_pair(const Notation *notation, size_t at, size_t *split)
 	ByteSpan text = notation->text;
 
 	*split = NOWHERE;
-	while (at < text.size && !is_at(text, at, notation->pair_delimiter))
-		if (*split == NOWHERE && is_at(text, at, notation->kv_delimiter))
+	while (at < text.size)
+		if (!notation->is_special[text.data[at]])
+			at++;
+		else if (is_at(text, at, notation->pair_delimiter))
+			break;
+		else if (*split == NOWHERE && is_at(text, at, notation->kv_delimiter))
 		{
 			*split = at;
 			at += notation->kv_delimiter.size;
@@ -101,11 +106,16 @@ scan_pair(const Notation *notation, size_t at, size_t *split)
 }
 
 static ByteSpan
-find_delimited(const Notation *notation, ByteSpan key)
+find_delimited(Notation *notation, ByteSpan key)
 {
 	size_t gap = notation->pair_delimiter.size;
 	size_t split;
 
+	notation->is_special[notation->pair_delimiter.data[0]] = true;
+	if (notation->kv_delimiter.size > 0)
+		notation->is_special[notation->kv_delimiter.data[0]] = true;
+	for (size_t q = 0; q < notation->quotes.size; q += 2)
+		notation->is_special[notation->quotes.data[q]] = true;
 	for (size_t at = 0, end; at < notation->text.size; at = end + gap)
 	{
 		end = scan_pair(notation, at, &split);
@@ -166,9 +176,14 @@ SQL_FUNCTION(kql_parse_kv)
 	Notation notation = {text_argument(fcinfo, 0), text_argument(fcinfo, 2),
 						 text_argument(fcinfo, 3), text_argument(fcinfo, 4),
 						 text_argument(fcinfo, 5), PG_GETARG_BOOL(6)};
+	ByteSpan key = text_argument(fcinfo, 1);
 
-	return text_result((notation.pair_delimiter.size > 0 ? find_delimited : find_undelimited)(
-		&notation, text_argument(fcinfo, 1)));
+	/* Without escapes, a key stands in the text as it is. */
+	if (notation.escape.size == 0 &&
+		memmem(notation.text.data, notation.text.size, key.data, key.size) == NULL)
+		return text_result(span_of("", 0));
+	return text_result(notation.pair_delimiter.size > 0 ? find_delimited(&notation, key)
+														: find_undelimited(&notation, key));
 }
 
 /* In [[key, value], ...], as extract_all() gives it. */
