@@ -31,6 +31,9 @@ GENERATOR = $(OUT)/bin/generate-logs
 $(GENERATOR): $(call objects_in,bench/generator) $(PURE_LIBRARY)
 	$(link) -pthread
 
+$(OUT)/bin/time-compiler: $(call objects_in,bench/compile) $(PURE_LIBRARY)
+	$(link)
+
 # Each test/unit/*_test.c is one cmocka program; test/unit/support/ is shared.
 UNIT_TESTS = $(patsubst test/unit/%.c,$(OUT)/test/%,$(wildcard test/unit/*_test.c))
 $(UNIT_TESTS): $(OUT)/test/%: $(OUT)/obj/test/unit/%.o $(call objects_in,test/unit/support) $(PURE_LIBRARY)

@@ -1,6 +1,6 @@
 # Commands that install what they need first. They build in a second make, since the first has
 # looked for libraries before they were there.
-.PHONY: deps deb demo demo-cluster stop test lint compile-flags fuzz bench bench-shards soak
+.PHONY: deps deb demo demo-cluster stop test lint compile-flags fuzz bench bench-compile bench-shards soak
 
 BUILD = $(MAKE) -s --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
@@ -63,6 +63,16 @@ bench:
 		$(call bench_option,SETTINGS,settings) $(call bench_option,REPORT,report) \
 		$(call bench_option,LOAD_ONLY,load-only) $(call bench_option,PATIENCE,patience) \
 		$(call bench_option,RELOAD,reload)
+
+# The plugins that read the data before they compile are left out.
+bench-compile:
+	@scripts/deps build
+	+@$(BUILD) build/bin/time-compiler
+	@mkdir -p $(or $(REPORT),build/bench)
+	@build/bin/time-compiler bench/schema.kql \
+		$$(grep -LE 'evaluate (pivot|bag_unpack)' bench/queries/*.kql bench/queries/*/*.kql) \
+		> $(or $(REPORT),build/bench)/report.md
+	@tail -n 2 $(or $(REPORT),build/bench)/report.md
 
 soak:
 	@scripts/deps build server bench

@@ -15,6 +15,7 @@ BELOW: dict[str, list[str]] = {
     "kql2sql/compiler": ["src/core", "kql2sql/builtins"],
     "kql2sql/builtins": ["src/core", "kql2sql/compiler"],
     "kql2sql/cli": ["kql2sql/compiler", "src/ingest"],
+    "bench/compile": ["kql2sql/cli"],
     "bench/generator": ["src/core"],
     "src/pg": ["src/core"],
     "src/storage": ["src/runtime"],

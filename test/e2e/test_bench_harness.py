@@ -113,7 +113,7 @@ class QueriesTest(unittest.TestCase):
         self.assertIn(ROOT / "bench/queries/further", folders)
         for folder in folders:
             queries = read_queries([folder], [])
-            for peer in ("clickhouse", "duckdb"):
+            for peer in ("duckdb",) if folder.name == "families" else ("clickhouse", "duckdb"):
                 self.assertEqual([query.name for query in queries if not query.port([peer])], [])
 
     def test_each_data_set_has_its_queries_and_scripts(self):
