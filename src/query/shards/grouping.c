@@ -215,7 +215,8 @@ replace_paths(PlannerInfo *root, Grouping *grouping, RelOptInfo *input, RelOptIn
 	output->partial_pathlist = NIL;
 	output->pathlist = list_make1(create_agg_path(
 		root, output, parts, grouping->result, grouping->clauses != NIL ? AGG_HASHED : AGG_PLAIN,
-		AGGSPLIT_FINAL_DESERIAL, grouping->clauses, grouping->having, NULL, group_count(grouping)));
+		AGGSPLIT_FINAL_DESERIAL, grouping->clauses, grouping->having, &(AggClauseCosts){0},
+		group_count(grouping)));
 }
 
 void
