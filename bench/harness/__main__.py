@@ -21,6 +21,7 @@ from .duckdb import DuckDB
 from .engine import Absent, Engine
 from .generate import generated_dataset
 from .measure import Measurement
+from .policies import time_policies
 from .postgres import Postgres, private_server
 from .report import growth, markdown
 from .results import OURS, Results
@@ -37,7 +38,7 @@ TITLES = {
 }
 DEFAULT_PHASES = ["load", "warm", "first", "clients"]
 PHASES = ["files", "answers", *DEFAULT_PHASES, "memory", "bandwidth"]
-PHASES += ["cold", "cached", "writes", "views", "ingest"]
+PHASES += ["cold", "cached", "writes", "views", "policies", "ingest"]
 DEFAULT_SETTINGS = ["shared_buffers=2GB"]
 # Beyond this many bytes of files, the heap table runs only when it is asked for.
 HEAP_LIMIT = 64 * 2**20
@@ -131,7 +132,7 @@ def open_engines(
 def measure(measurement: Measurement, queries: list[Query], arguments: argparse.Namespace) -> None:
     phases = set(arguments.phases)
     measurement.load(arguments.load_only)
-    for query in queries if phases - {"files", "load", "writes", "views"} else []:
+    for query in queries if phases - {"files", "load", "writes", "views", "policies"} else []:
         if measurement.check_answers(query) and phases & {"warm", "bandwidth"}:
             measurement.time_warm(query, arguments.runs)
     measurement.note_weak_figures(arguments.runs)
@@ -154,6 +155,8 @@ def measure(measurement: Measurement, queries: list[Query], arguments: argparse.
             time_writes(engine, measurement.results)
         if "views" in phases:
             time_views(engine, measurement.results)
+        if "policies" in phases:
+            time_policies(engine, measurement.results)
     if "ingest" in phases:
         measurement.time_ingest()
 

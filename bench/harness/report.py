@@ -254,6 +254,14 @@ def views_section(results: Results) -> Iterator[str]:
         yield table(["", "Median in ms", "Ratio"], lines)
 
 
+def policies_section(results: Results) -> Iterator[str]:
+    if times := results.policy_loads:
+        plain = next(iter(times.values()))
+        lines = [[title, number(own), ratio(own, plain)] for title, own in times.items()]
+        yield "## A load with an update policy"
+        yield table(["", "Median in s", "Times the first"], lines)
+
+
 def growth(small: Results, large: Results) -> str:
     """How many times longer each engine takes on the second of two sizes."""
     pairs = [
@@ -312,6 +320,7 @@ def markdown(results: Results) -> str:
         *cached_section(results),
         *writes_section(results),
         *views_section(results),
+        *policies_section(results),
     ]
     if results.faults:
         blocks += ["## Faults", bullets(results.faults)]

@@ -81,6 +81,7 @@ class Results:
     cached: dict[str, tuple[float, float]] = field(default_factory=dict)  # computed, and served
     writes: list[Write] = field(default_factory=list)
     written_sizes: dict[str, int] = field(default_factory=dict)  # of the same rows; bulk is first
+    policy_loads: dict[str, float] = field(default_factory=dict)  # medians; without one is first
     latest_rows: dict[str, float] = field(default_factory=dict)  # medians; the table is first
     bytes_read: dict[str, int] = field(default_factory=dict)  # by each query on logs_am
     bandwidth: dict[int, float] = field(default_factory=dict)  # of memory, by the number of cores
