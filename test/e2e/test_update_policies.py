@@ -54,9 +54,11 @@ class UpdatePolicies(PolicyTest):
             """)))
         lines = "".join(f"Town {n % 7};{n % 50}.5\n" for n in range(20000))
         output_of(self.command("kql", "load", "Lines", self.write("a.txt", lines)))
+        output_of(self.command("kql", "load", "Lines", self.write("b.txt", "Town 9;1.5\n"),
+                               "--format", "text"))
         self.assertEqual(
             self.sql('SELECT count(*), count(DISTINCT name), sum(temperature) FROM "Readings"'),
-            "20000|7|500000")
+            "20001|8|500001.5")
         self.assertEqual(self.policy("Readings"), [
             {"IsEnabled": True, "Source": "Lines", "Query": "Split()", "IsTransactional": True}])
 

@@ -35,6 +35,7 @@ struct KeyMap
 	const ColumnSet *columns;
 	MemoryContext context;
 	bool ignores_case;
+	bool has_one_place; /* a text log meets a declared table of one text column */
 	const char *time_key;
 	uint64 record;
 	List *keys;
@@ -139,7 +140,7 @@ find_column(const KeyMap *map, ByteSpan key)
 				(!ignores_case || map->ignores_case || column->key == NULL) &&
 				is_named(column->key != NULL ? column->key : column->name, key, ignores_case))
 				return column;
-	return NULL;
+	return map->has_one_place && is_named("Message", key, false) ? set->columns : NULL;
 }
 
 static void
@@ -161,12 +162,16 @@ resolve(KeyMap *map, Key *key)
 void
 key_map_begin_file(KeyMap *map, const FileLayout *layout)
 {
+	const ColumnSet *set = map->columns;
 	bool ignores_case = layout->kind == RECORDS_CSV;
+	bool has_one_place = layout->kind == RECORDS_TEXT && !set->is_made_by_load && set->count == 1 &&
+						 set->columns[0].attribute->atttypid == TEXTOID;
 	ListCell *cell;
 
 	map->time_key = layout->time_key[0] != '\0' ? layout->time_key : NULL;
-	if (map->ignores_case == ignores_case)
+	if (map->ignores_case == ignores_case && map->has_one_place == has_one_place)
 		return;
+	map->has_one_place = has_one_place;
 	map->ignores_case = ignores_case;
 	memset(map->first_keys, 0, map->columns->count * sizeof(Key *));
 	foreach (cell, map->keys)
