@@ -40,6 +40,11 @@ BEGIN
     END LOOP;
 END $$;
 
+-- The colon keeps a zone such as CET from being read as the abbreviation, which has no summer time.
+CREATE FUNCTION logs_am.session_zone() RETURNS text LANGUAGE sql STABLE PARALLEL SAFE
+RETURN CASE WHEN pg_catalog.current_setting('TimeZone') ~ '^(?!UTC)[A-Za-z]+$' THEN ':' ELSE '' END
+       || pg_catalog.current_setting('TimeZone');
+
 -- A table's columns as CREATE TABLE takes them.
 CREATE FUNCTION logs_am.column_list("table" regclass) RETURNS text
 LANGUAGE sql STABLE STRICT SET search_path = pg_catalog, pg_temp

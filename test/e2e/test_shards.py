@@ -160,7 +160,7 @@ TOPS = [
 ]
 # A shard would get these wrong, so their rows have to travel.
 LOCAL_WORK = [
-    "SELECT date_trunc('day', at), count(*) FROM {} GROUP BY 1",
+    "SELECT to_char(at, 'HH24'), extract(timezone FROM at), count(*) FROM {} GROUP BY 1, 2",
     "SELECT count(*) FROM {} WHERE is_round(id)",
     "SELECT id FROM {} WHERE is_round(id) ORDER BY id LIMIT 20",
     "SELECT code FROM {} ORDER BY code FETCH FIRST 2 ROWS WITH TIES",
@@ -218,6 +218,15 @@ class Twin(Cluster):
         for template in LOCAL_WORK:
             with self.subTest(template):
                 self.assert_same(template)
+
+    def test_the_shards_use_the_time_zone_of_the_session(self):
+        summer = "to_timestamp(1700000000 + id * 18000)"
+        query = f"""SELECT date_trunc('day', {summer}), extract(hour FROM {summer}),
+            date_part('dow', at), at::date, count(*) FROM {{}} GROUP BY 1, 2, 3, 4"""
+        self.assert_only_groups_travel(query.format("spread"))
+        for zone in ("'UTC'", "'CET'", "'Asia/Kolkata'", "'EST5EDT'", "'UTC+3'", "-7"):
+            with self.subTest(zone):
+                self.assert_same(f"SET TIME ZONE {zone}; {query}")
 
     def test_a_generic_plan_sends_its_parameters(self):
         self.assert_same("""

@@ -15,6 +15,7 @@
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 
+#include "query/shards/zone.h"
 #include "runtime/recognize.h"
 
 typedef struct Restating
@@ -78,7 +79,8 @@ ignores_session(const FuncExpr *call)
 
 		return OidIsValid(element) && !may_differ_on_shard(output_function(element), NULL);
 	}
-	return function_entry_point(call->funcid) == drandom;
+	return call->funcid == F_DATE_TRUNC_TEXT_TIMESTAMPTZ_TEXT ||
+		   function_entry_point(call->funcid) == drandom;
 }
 
 /* Each arm of CASE x WHEN y is printed as its y, unless the planner has simplified the test. */
@@ -207,7 +209,13 @@ restate(Node *node, void *restating)
 	if (node == NULL)
 		return NULL;
 	if (!node_is_portable(node))
-		return as_parameter(node, restating);
+	{
+		Node *named = IsA(node, FuncExpr) && depends_on_row(node, NULL)
+						  ? with_zone_named((FuncExpr *) node)
+						  : NULL;
+
+		return named != NULL ? restate(named, restating) : as_parameter(node, restating);
+	}
 
 	Node *copy = expression_tree_mutator(node, restate, restating);
 
