@@ -189,6 +189,7 @@ add_states(Node *node, void *partial)
 static void
 replace_paths(PlannerInfo *root, Grouping *grouping, RelOptInfo *input, RelOptInfo *output)
 {
+	AggClauseCosts costs = {0};
 	List *paths = NIL;
 	ListCell *cell;
 
@@ -213,10 +214,10 @@ replace_paths(PlannerInfo *root, Grouping *grouping, RelOptInfo *input, RelOptIn
 									paths, NIL, NIL, NULL, 0, false, -1);
 
 	output->partial_pathlist = NIL;
-	output->pathlist = list_make1(create_agg_path(
-		root, output, parts, grouping->result, grouping->clauses != NIL ? AGG_HASHED : AGG_PLAIN,
-		AGGSPLIT_FINAL_DESERIAL, grouping->clauses, grouping->having, &(AggClauseCosts){0},
-		group_count(grouping)));
+	output->pathlist = list_make1(create_agg_path(root, output, parts, grouping->result,
+												  grouping->clauses != NIL ? AGG_HASHED : AGG_PLAIN,
+												  AGGSPLIT_FINAL_DESERIAL, grouping->clauses,
+												  grouping->having, &costs, group_count(grouping)));
 }
 
 void
