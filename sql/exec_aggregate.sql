@@ -29,6 +29,11 @@ INSERT INTO ours.queries (query) VALUES
               percentile_disc(0.5) WITHIN GROUP (ORDER BY tick) FILTER (WHERE id < 999)
        FROM logs WHERE id < 4000 GROUP BY 1$$),
     ($$SELECT level, kql.percentiles((properties ->> 'size')::bigint, '{10, 77}') FROM logs GROUP BY 1$$),
+    ($$SELECT length(level), sum(length(message)), count(octet_length(message)),
+              sum(char_length(coalesce(message, 'none'))) FROM logs GROUP BY 1$$),
+    ($$SELECT octet_length(message), count(*), sum(length(coalesce(level, ''))) FROM logs
+       WHERE id % 7 = 0 OR id = 300001 GROUP BY 1$$),
+    ($$SELECT length(host), length(request), count(*) FROM logs GROUP BY 1, 2$$),
     ($$SELECT DISTINCT properties, latency::numeric FROM logs WHERE id < 50000$$),
     ($$SELECT message, count(*), max(host) FROM logs GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT 50$$),
     ($$SELECT request, host, latency, count(*) FROM logs GROUP BY 1, 2, 3 ORDER BY 4 DESC, 1, 2, 3 LIMIT 50$$),

@@ -96,6 +96,37 @@ read_pages(void *context, uint64_t offset, size_t size, uint8_t *into)
 	return !stripe->is_stale;
 }
 
+static bool
+gather_from_pages(void *context, uint64_t offset, const uint32_t *at, uint32_t count, uint8_t *into)
+{
+	StoredStripe *stripe = context;
+	PageRef pages = stripe->piece.pages;
+
+	for (uint32 i = 0; i < count && !stripe->is_stale;)
+	{
+		uint64 page = (offset + at[i]) / PAGE_CAPACITY;
+		uint64 start = page * PAGE_CAPACITY;
+		uint64 last = start + PAGE_CAPACITY - sizeof(uint64);
+		PageView view;
+
+		if (offset + at[i] > last)
+		{
+			read_pages(stripe, offset + at[i], sizeof(uint64), into + at[i]);
+			i++;
+			continue;
+		}
+		stripe->is_stale =
+			!page_open(stripe->store, pages.block + page, PAGE_STRIPE, pages.stamp, &view);
+		if (stripe->is_stale)
+			break;
+		for (; i < count && offset + at[i] <= last; i++)
+			memcpy(into + at[i], (char *) page_contents(view.page) + (offset + at[i] - start),
+				   sizeof(uint64));
+		page_close(&view);
+	}
+	return !stripe->is_stale;
+}
+
 static void __attribute__((noreturn)) stripe_damaged(const StoredStripe *stripe, const char *fault)
 {
 	store_damaged(stripe->store, stripe->piece.pages.block,
@@ -148,7 +179,8 @@ check_opened(StoredStripe *stripe, bool opened)
 bool
 stored_stripe_open(StoredStripe *stripe, const Piece *piece)
 {
-	StripeSource source = {read_pages, stripe, piece->size, PAGE_CAPACITY};
+	StripeSource source = {read_pages, stripe, piece->size, PAGE_CAPACITY,
+						   .gather = gather_from_pages};
 
 	stripe->piece = *piece;
 	stripe->is_stale = false;

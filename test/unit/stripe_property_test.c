@@ -100,6 +100,18 @@ cell_equals(Cell cell, bool is_null, Field field)
 }
 
 static void
+check_sizes(RowList rows)
+{
+	require(stripe_read_sizes(check.reader, check.column, rows, check.values));
+	for (uint32_t i = 0; i < rows.count; i++)
+	{
+		Field field = check.fields[rowlist_at(rows, i)];
+
+		require(check.values[i] == (field.is_null ? 0 : field.size));
+	}
+}
+
+static void
 check_values(void)
 {
 	uint32_t capacity = 64U << below(12);
@@ -114,6 +126,8 @@ check_values(void)
 		for (uint32_t i = 0; i < rows.count; i++)
 			require(
 				cell_equals(check.values[i], check.nulls[i], check.fields[rowlist_at(rows, i)]));
+		if (check.info->encoding == ENCODING_SHAPES)
+			check_sizes(rows);
 		arena_reset(&check.arena);
 	}
 }

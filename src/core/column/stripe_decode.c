@@ -4,6 +4,7 @@
 #include "core/column/chunk.h"
 #include "core/column/encoding/slices.h"
 #include "core/column/paths/path_reader.h"
+#include "core/column/shapes/shape_sizes.h"
 
 static bool
 copy_text(StripeInput *in, TextList *list, uint32_t index, Arena *arena, Cell *value)
@@ -143,6 +144,14 @@ stripe_read_nulls(StripeReader *reader, uint32_t column, RowList rows, bool *nul
 		if (!read_nulls(&reader->in, chunk, rowlist_slice(rows, done), nulls + done))
 			return false;
 	return chunk != NULL;
+}
+
+bool
+stripe_read_sizes(StripeReader *reader, uint32_t column, RowList rows, uint64_t *sizes)
+{
+	Chunk *chunk = chunk_open(reader, column);
+
+	return chunk != NULL && shapes_read_sizes(chunk->shapes, rows, sizes);
 }
 
 bool

@@ -18,6 +18,10 @@ typedef struct StripeSource
 	void *context;
 	uint64_t size;
 	uint32_t page_size; /* a read costs least when it stays between two multiples of this */
+
+	/* Optional: for each ascending `at`, copies the 8 bytes at offset + at to into + at. */
+	bool (*gather)(void *context, uint64_t offset, const uint32_t *at, uint32_t count,
+				   uint8_t *into);
 } StripeSource;
 
 /* Stored in stripes: append only. */
@@ -132,6 +136,9 @@ bool stripe_read_values(StripeReader *reader, uint32_t column, RowList rows, Are
 						Cell *values, bool *nulls);
 
 bool stripe_read_nulls(StripeReader *reader, uint32_t column, RowList rows, bool *nulls);
+
+/* For ENCODING_SHAPES: the sizes of the texts in bytes, without rebuilding them; 0 for a null. */
+bool stripe_read_sizes(StripeReader *reader, uint32_t column, RowList rows, uint64_t *sizes);
 
 /* For ENCODING_DICTIONARY. Codes are below entry_count. `codes` has CODES_SLACK spare elements. */
 #define CODES_SLACK 32

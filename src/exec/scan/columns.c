@@ -271,6 +271,9 @@ read_vector(ScanColumns *columns, int column, Batch *batch, Vector *vector)
 		return path_compute(as_computed(columns, column), batch, vector);
 	if (as_derived(columns, column) == NULL)
 		return read_flat_vector(columns, column, batch->rows, vector);
+	if (as_derived(columns, column)->methods->compute != NULL)
+		return as_derived(columns, column)
+			->methods->compute(as_derived(columns, column), columns, batch, vector);
 	*vector = expr_evaluate(as_derived(columns, column)->expr, batch);
 	return true;
 }

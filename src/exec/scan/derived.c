@@ -6,6 +6,7 @@ static DerivedColumn *(*const kinds[])(Expr *source, ExprScope *scope) = {
 	derive_time_steps,
 	derive_text_test,
 	derive_shapes,
+	derive_text_length,
 };
 
 static int

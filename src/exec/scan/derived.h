@@ -22,6 +22,9 @@ typedef struct DerivedMethods
 
 	bool (*read_codes)(DerivedColumn *column, ScanColumns *columns, RowList rows, uint32 *codes);
 	bool (*keep_code)(DerivedColumn *column, ScanColumns *columns, uint32 code, RowSet *rows);
+
+	/* Optional: stands in for the expression where entry_count is 0. */
+	bool (*compute)(DerivedColumn *column, ScanColumns *columns, Batch *batch, Vector *vector);
 } DerivedMethods;
 
 struct DerivedColumn
@@ -42,3 +45,4 @@ DerivedColumn *derive_shapes(Expr *source, ExprScope *scope);
 
 /* For the planner: whether derive_shapes serves the expression. */
 bool reads_only_shapes(Expr *source);
+DerivedColumn *derive_text_length(Expr *source, ExprScope *scope);

@@ -46,6 +46,8 @@ read_rows(Exercise *exercise, uint32_t column, RowList rows)
 							exercise->nulls))
 		return false;
 	touch_values(exercise, info, rows.count);
+	if (info->encoding == ENCODING_SHAPES)
+		return stripe_read_sizes(reader, column, rows, exercise->values);
 	if (info->encoding != ENCODING_DICTIONARY)
 		return true;
 	if (!stripe_read_codes(reader, column, rows, exercise->codes))

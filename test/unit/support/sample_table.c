@@ -366,8 +366,18 @@ read_counted(void *context, uint64_t offset, size_t size, uint8_t *into)
 	return true;
 }
 
+static bool
+gather_counted(void *context, uint64_t offset, const uint32_t *at, uint32_t count, uint8_t *into)
+{
+	for (uint32_t i = 0; i < count; i++)
+		if (!read_counted(context, offset + at[i], sizeof(uint64_t), into + at[i]))
+			return false;
+	return true;
+}
+
 StripeSource
 counting_source(CountingSource *counter, uint32_t page_size)
 {
-	return (StripeSource){read_counted, counter, counter->stripe.size, page_size};
+	return (StripeSource){read_counted, counter, counter->stripe.size, page_size,
+						  .gather = gather_counted};
 }

@@ -50,5 +50,16 @@ bool code_stream_read(CodeStream *stream, StripeInput *in, RowList rows, uint32_
 /* For at most 256 codes: fills BLOCK_ROWS bytes. They may be code_count or more if damaged. */
 bool code_stream_read_block(CodeStream *stream, StripeInput *in, uint32_t block, uint8_t *codes);
 
+/* Whether only marks have the code, so that finding it needs nothing that is packed. */
+static inline bool
+code_is_marked(const CodeStream *stream, uint32_t code)
+{
+	return !stream->has_runs && code >> stream->width != 0;
+}
+
+/* For such a code: sets a bit for each row of the block that has it, and counts them. */
+bool code_stream_find_marks(CodeStream *stream, StripeInput *in, uint32_t block, uint32_t code,
+							uint64_t *matches, uint32_t *count);
+
 /* Keeps the rows for which wanted[code] is true. */
 bool code_stream_keep(CodeStream *stream, StripeInput *in, const bool *wanted, RowSet *rows);

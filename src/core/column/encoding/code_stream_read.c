@@ -259,6 +259,25 @@ code_stream_read_block(CodeStream *stream, StripeInput *in, uint32_t block, uint
 	return true;
 }
 
+bool
+code_stream_find_marks(CodeStream *stream, StripeInput *in, uint32_t block, uint32_t code,
+					   uint64_t *matches, uint32_t *count)
+{
+	Marks marks;
+
+	if (!load_marks(stream, in, block, &marks))
+		return false;
+	memset(matches, 0, WORDS_PER_BLOCK * sizeof(uint64_t));
+	*count = 0;
+	for (uint32_t i = 0; i < marks.count; i++)
+		if (mark_code(&marks, i) == code)
+		{
+			matches[mark_position(&marks, i) / 64] |= (uint64_t) 1 << mark_position(&marks, i) % 64;
+			++*count;
+		}
+	return true;
+}
+
 static bool
 any_equal(const bool *wanted, uint32_t first, uint32_t end, bool value)
 {

@@ -5,6 +5,10 @@
 /* Fetching a page costs about as much as this many reads of a few bytes. */
 #define PEEKS_PER_PAGE 2
 
+/* Copying a page costs more than picking this many numbers out of it. */
+#define GATHERED_PER_PAGE 24
+#define MOST_GATHERED 1024
+
 static bool
 read_source(StripeInput *in, uint64_t offset, uint64_t size, uint8_t *into)
 {
@@ -95,6 +99,28 @@ part_load(Part *part, StripeInput *in, uint64_t from, uint64_t to, bool is_peek)
 	return true;
 }
 
+static bool
+has_pages(const Part *part, const StripeInput *in, uint64_t from, uint64_t to)
+{
+	uint64_t page_size = in->source.page_size;
+	uint64_t lead = part->offset % page_size;
+	uint64_t first = (lead + from) / page_size;
+
+	return memchr(part->has_page + first, false, (lead + to - 1) / page_size + 1 - first) == NULL;
+}
+
+static bool
+gather_packed(Part *part, StripeInput *in, uint32_t width, RowList indexes)
+{
+	uint32_t at[MOST_GATHERED];
+
+	for (uint32_t i = 0; i < indexes.count; i++)
+		at[i] = (uint64_t) rowlist_at(indexes, i) * width / 8;
+	return in->source.gather(in->source.context, part->offset, at, indexes.count,
+							 (uint8_t *) part->data) ||
+		   input_fail(in, NULL);
+}
+
 bool
 part_need_packed(Part *part, StripeInput *in, uint32_t width, RowList indexes)
 {
@@ -105,6 +131,17 @@ part_need_packed(Part *part, StripeInput *in, uint32_t width, RowList indexes)
 	uint64_t to = packed_size(rowlist_at(indexes, indexes.count - 1) + 1, width);
 	uint64_t pages = (to - from) / in->source.page_size + 1;
 
+	if (!part_load(part, in, 0, 0, false))
+		return false;
+	if (in->source.gather != NULL && indexes.rows != NULL && indexes.count <= MOST_GATHERED &&
+		indexes.count < GATHERED_PER_PAGE * pages && part->peeks_left > 0 &&
+		!has_pages(part, in, from, to))
+	{
+		uint32_t visited = indexes.count < pages ? indexes.count : pages;
+
+		part->peeks_left -= visited < part->peeks_left ? visited : part->peeks_left;
+		return gather_packed(part, in, width, indexes);
+	}
 	if (indexes.count >= 8 * pages)
 		return part_need(part, in, from, to);
 	for (uint32_t i = 0; i < indexes.count; i++)

@@ -161,15 +161,6 @@ search_slots(FragmentSearch *search, uint32_t code, const RowSet *rows, RowSet *
 	return shape_add_rows_of_ranks(search->reader, code, ranks, search->found);
 }
 
-/* Copies the rows whose shape is wanted into `chosen`, leaving out those found already. */
-static bool
-choose_rows(FragmentSearch *search, const RowSet *rows, const bool *shapes, RowSet *chosen)
-{
-	rowset_copy(chosen, rows);
-	rowset_subtract(chosen, search->found);
-	return code_stream_keep(&search->reader->codes, search->in, shapes, chosen);
-}
-
 typedef struct ReferenceTest
 {
 	uint32_t reference;
@@ -191,8 +182,11 @@ search_gaps(FragmentSearch *search, const bool *is_open, const ReferenceTest *re
 		for (uint32_t code = 0; code < reader->codes.code_count; code++)
 			shapes[code] =
 				is_open[code] && (reader->shapes[code].references >> test->reference) & 1;
-		if (!choose_rows(search, rows, shapes, chosen) ||
-			!code_stream_keep(&test->column.values->codes, search->in, test->wanted, chosen))
+		rowset_copy(chosen, rows);
+
+		/* The column first, as few rows have a given value and most shapes refer to it. */
+		if (!code_stream_keep(&test->column.values->codes, search->in, test->wanted, chosen) ||
+			!code_stream_keep(&reader->codes, search->in, shapes, chosen))
 			return false;
 		rowset_unite(search->found, chosen);
 	}

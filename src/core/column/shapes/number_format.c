@@ -173,6 +173,26 @@ number_format_print(const NumberFormat *format, const uint64_t *numbers, uint32_
 	}
 }
 
+void
+number_format_measure(const NumberFormat *format, uint64_t *numbers, uint32_t count)
+{
+	uint64_t powers_of_ten[MOST_DECIMAL_DIGITS + 1] = {1};
+	size_t affixes = format->prefix.size + format->suffix.size;
+	size_t least = format->least_digits;
+	bool is_decimal = format->radix == RADIX_DECIMAL;
+
+	for (int i = 1; i <= MOST_DECIMAL_DIGITS; i++)
+		powers_of_ten[i] = 10 * powers_of_ten[i - 1];
+	for (uint32_t i = 0; i < count; i++)
+	{
+		size_t bits = 64 - __builtin_clzll(numbers[i] | 1);
+		size_t guess = bits * 1233 >> 12; /* times log10(2): right, or one too few */
+		size_t digits = is_decimal ? guess + (numbers[i] >= powers_of_ten[guess]) : (bits + 3) / 4;
+
+		numbers[i] = affixes + (digits > least ? digits : least);
+	}
+}
+
 Alphabet
 number_format_alphabet(const NumberFormat *format)
 {

@@ -40,6 +40,9 @@ bool number_format_parse(const NumberFormat *format, ByteSpan text, uint64_t *nu
 void number_format_print(const NumberFormat *format, const uint64_t *numbers, uint32_t count,
 						 uint8_t *room, ByteSpan *texts);
 
+/* Turns numbers into the sizes of their texts. */
+void number_format_measure(const NumberFormat *format, uint64_t *numbers, uint32_t count);
+
 Alphabet number_format_alphabet(const NumberFormat *format);
 
 void number_format_write(StripeOutput *out, const NumberFormat *format);

@@ -2,18 +2,31 @@
 
 #include "core/column/kernels/select.h"
 
+/* Going through more, for shape after shape, is slower than decoding their block once. */
+#define FEW_MARKS 512
+
 /* Sets a bit for each row of the block that has the shape. */
 static bool
 find_shape_in_block(ShapeReader *reader, uint32_t code, uint32_t block, uint64_t *members)
 {
 	const uint32_t *before = reader->shapes[code].detail->rows_before;
+	StripeInput *in = reader->context->in;
 	const uint8_t *codes;
+	uint32_t count;
 
-	if (!shapes_decode_block(reader, block, &codes))
+	if (reader->block_codes[block] == NULL && code_is_marked(&reader->codes, code) &&
+		reader->codes.marks_before[block + 1] - reader->codes.marks_before[block] <= FEW_MARKS)
+	{
+		if (!code_stream_find_marks(&reader->codes, in, block, code, members, &count))
+			return false;
+	}
+	else if (shapes_decode_block(reader, block, &codes))
+		count =
+			select_equal_bytes(codes, code, rows_in_block(reader->codes.row_count, block), members);
+	else
 		return false;
-	return select_equal_bytes(codes, code, rows_in_block(reader->codes.row_count, block),
-							  members) == before[block + 1] - before[block] ||
-		   input_fail(reader->context->in, "a shape has other rows than its slots");
+	return count == before[block + 1] - before[block] ||
+		   input_fail(in, "a shape has other rows than its slots");
 }
 
 bool

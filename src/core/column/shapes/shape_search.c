@@ -12,6 +12,8 @@
 /* Rebuilding this many rows is as quick as looking for another fragment. */
 #define FEW_CANDIDATES 32
 
+#define SPARSE_SHARE 16
+
 typedef enum ShapeVerdict
 {
 	SHAPE_NO,
@@ -121,6 +123,27 @@ list_fragments(const TextMatcher *matcher, Fragment *fragments)
 	return count;
 }
 
+/* For few rows finds the shapes that they have, and for more assumes that they have all. */
+static bool
+find_present_shapes(ShapeReader *reader, const RowSet *rows, bool *is_present)
+{
+	uint32_t codes[SLICE_ROWS];
+	bool are_few =
+		rows->words[0] != UINT64_MAX && rowset_count(rows) <= rows->row_count / SPARSE_SHARE;
+	RowWalk walk;
+
+	memset(is_present, !are_few, MAX_SHAPES);
+	for (bool more = are_few && row_walk_first(&walk, rows); more;
+		 more = row_walk_next(&walk, rows))
+	{
+		if (!code_stream_read(&reader->codes, reader->context->in, walk.slice, codes))
+			return false;
+		for (uint32_t i = 0; i < walk.slice.count; i++)
+			is_present[codes[i]] = true;
+	}
+	return true;
+}
+
 static bool
 keep_rows_with_fragments(ShapeReader *reader, const TextMatcher *matcher, const bool *scope,
 						 RowSet *rows)
@@ -179,21 +202,22 @@ shapes_keep_matches(ShapeReader *reader, const TextMatcher *matcher, bool must_b
 	bool yes[MAX_SHAPES];
 	bool maybe[MAX_SHAPES];
 	bool has_maybes = false;
+	bool is_present[MAX_SHAPES];
 
 	arena_reset(context->temporary);
-	if (!shapes_load_outlines(reader))
+	if (!shapes_load_outlines(reader) || !find_present_shapes(reader, rows, is_present))
 		return false;
 	if (!is_anchored(matcher->kind) && shape_term_end(matcher->needle, 0) == matcher->needle.size)
 	{
 		for (uint32_t code = 0; code < reader->codes.code_count; code++)
-			maybe[code] = code != reader->null_code;
+			maybe[code] = is_present[code] && code != reader->null_code;
 		return shapes_keep_fragment(reader, matcher, maybe, rows);
 	}
 	for (uint32_t code = 0; code < reader->codes.code_count; code++)
 	{
-		ShapeVerdict verdict;
+		ShapeVerdict verdict = SHAPE_NO;
 
-		if (!judge_shape(reader, matcher, code, &verdict))
+		if (is_present[code] && !judge_shape(reader, matcher, code, &verdict))
 			return false;
 		yes[code] = verdict == SHAPE_YES;
 		has_maybes |= maybe[code] = verdict == SHAPE_MAYBE;

@@ -36,3 +36,23 @@ slot_read(Slot *slot, StripeInput *in, RowList ranks, Arena *arena, ByteSpan *te
 	number_format_print(&slot->format, numbers, ranks.count, room, texts);
 	return true;
 }
+
+bool
+slot_read_sizes(Slot *slot, StripeInput *in, RowList ranks, Arena *arena, uint64_t *sizes)
+{
+	if (slot->kind == SLOT_NUMBERS)
+	{
+		if (!sequence_read_words(&slot->values, in, ranks, sizes))
+			return false;
+		number_format_measure(&slot->format, sizes, ranks.count);
+		return true;
+	}
+
+	ByteSpan *texts = ARENA_ARRAY(arena, ByteSpan, ranks.count);
+
+	if (!slot_read(slot, in, ranks, arena, texts))
+		return false;
+	for (uint32_t i = 0; i < ranks.count; i++)
+		sizes[i] = texts[i].size;
+	return true;
+}

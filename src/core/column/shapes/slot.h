@@ -28,6 +28,9 @@ void slot_open(Slot *slot, StripeInput *in, Descriptor *descriptor, uint32_t cou
 /* For at most SLICE_ROWS ranks. The texts last as long as the stripe and `arena` do. */
 bool slot_read(Slot *slot, StripeInput *in, RowList ranks, Arena *arena, ByteSpan *texts);
 
+/* The same for the texts' sizes alone. */
+bool slot_read_sizes(Slot *slot, StripeInput *in, RowList ranks, Arena *arena, uint64_t *sizes);
+
 /* A search for a fragment: has, hasprefix, hassuffix or contains, with a needle that is one word.
  */
 typedef struct SlotSearch
