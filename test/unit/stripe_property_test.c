@@ -12,6 +12,7 @@
 
 #include "core/base/cpu.h"
 #include "core/column/chunk.h"
+#include "core/column/shapes/template.h"
 #include "test/unit/support/sample_table.h"
 
 #define require(condition) require_at(condition, #condition, __LINE__)
@@ -34,7 +35,7 @@ typedef struct Check
 	uint32_t codes[STRIPE_MAX_ROWS + CODES_SLACK];
 	uint32_t all_codes[STRIPE_MAX_ROWS + CODES_SLACK];
 	uint32_t encodings_seen[ENCODING_SHAPES + 1];
-	uint32_t lexicons_seen[2]; /* with exact and with coarse postings */
+	uint32_t lexicons_seen[2][2]; /* by whether they are verbatim, and coarse */
 	uint32_t most_tokens_seen;
 } Check;
 
@@ -366,7 +367,7 @@ count_lexicons(void)
 
 		const Lexicon *lexicon = detail->slots->lexicon;
 
-		check.lexicons_seen[lexicon->grain > 0]++;
+		check.lexicons_seen[lexicon->is_verbatim][lexicon->grain > 0]++;
 		if (lexicon->token_count > check.most_tokens_seen)
 			check.most_tokens_seen = lexicon->token_count;
 	}
@@ -518,7 +519,36 @@ test_searches_on_prose(void **state)
 		sample_add_column(&check.table, STYLE_PROSE, round % 2 == 0 ? 30 : 0);
 		check_table(STRIPE_TO_KEEP, 60);
 	}
-	assert_true(check.lexicons_seen[0] >= 10 && check.lexicons_seen[1] >= 5);
+	assert_true(check.lexicons_seen[false][false] >= 10 && check.lexicons_seen[false][true] >= 5);
+}
+
+/* Long texts of a few passages. Where those recur in every order, exact postings are too large. */
+static void
+test_searches_on_stack_traces(void **state)
+{
+	char text[MAX_TEMPLATE_TEXT + 1000];
+
+	memset(check.lexicons_seen, 0, sizeof(check.lexicons_seen));
+	for (uint32_t variety = 2; variety <= 2048; variety *= 4)
+	{
+		sample_table_init(&check.table, ++check.seed, 1500);
+
+		Field *fields = sample_add_empty_column(&check.table, VALUE_TEXT);
+
+		for (uint32_t row = 0; row < check.table.row_count; row++)
+		{
+			int size = snprintf(text, sizeof(text), "Fault%u:", below(40));
+
+			for (uint32_t frame = below(variety); size <= MAX_TEMPLATE_TEXT;
+				 frame = below(8) == 0 ? below(variety) : (frame + 1) % variety)
+				size += snprintf(text + size, sizeof(text) - size,
+								 "\n\tat org.example.storage.Stage%u.run(Stage%u.java:%u)", frame,
+								 frame, 7 * frame);
+			fields[row] = sample_text(&check.table, span_of(text, size));
+		}
+		check_table(STRIPE_TO_KEEP, 15);
+	}
+	assert_true(check.lexicons_seen[true][false] > 0 && check.lexicons_seen[true][true] > 0);
 }
 
 /* So many words that some codes take three bytes, and then one that is too long for a lexicon. */
@@ -595,6 +625,7 @@ main(int argc, char **argv)
 		cmocka_unit_test(test_every_code_width),
 		cmocka_unit_test(test_searches_on_shapes),
 		cmocka_unit_test(test_searches_on_prose),
+		cmocka_unit_test(test_searches_on_stack_traces),
 		cmocka_unit_test(test_lexicons_up_to_their_limits),
 		cmocka_unit_test(test_runs_of_shapes_up_to_their_limits),
 		cmocka_unit_test(test_no_columns),

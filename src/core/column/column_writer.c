@@ -34,7 +34,10 @@ write_null_flags(StripeOutput *out, const bool *nulls, uint32_t row_count, uint3
 	for (uint32_t row = 0; row < row_count; row++)
 		codes[row] = nulls[row] == null_is_rare;
 	output_number(out, null_is_rare);
-	code_stream_write(out, codes, row_count, 2, code_stream_choose_width(counts, 2, row_count));
+
+	uint32_t width = code_stream_choose_width(counts, 2, row_count);
+
+	code_stream_write(out, codes, row_count, 2, width, 1U << width);
 }
 
 static void

@@ -146,14 +146,26 @@ count_bits_avx2(const uint64_t *words, uint32_t word_count)
 }
 #endif
 
-uint32_t
-rowset_count(const RowSet *set)
+static uint32_t
+count_members(const uint64_t *words, uint32_t word_count)
 {
 #ifdef HAVE_AVX2_KERNELS
 	if (cpu_use_avx2)
-		return count_bits_avx2(set->words, words_in_use(set));
+		return count_bits_avx2(words, word_count);
 #endif
-	return count_bits(set->words, words_in_use(set));
+	return count_bits(words, word_count);
+}
+
+uint32_t
+rowset_count(const RowSet *set)
+{
+	return count_members(set->words, words_in_use(set));
+}
+
+uint32_t
+rowset_block_count(const RowSet *set, uint32_t block)
+{
+	return count_members(set->words + block * BLOCK_WORDS, BLOCK_WORDS);
 }
 
 bool
@@ -169,17 +181,6 @@ rowset_block_is_empty(const RowSet *set, uint32_t block)
 			return false;
 	}
 	return true;
-}
-
-bool
-rowset_block_is_full(const RowSet *set, uint32_t block)
-{
-	WordRange range = word_range(set, block * BLOCK_ROWS, (block + 1) * BLOCK_ROWS);
-	uint64_t all = set->words[range.last] | ~range.tail;
-
-	for (size_t i = range.first; i < range.last; i++)
-		all &= set->words[i];
-	return all == UINT64_MAX;
 }
 
 bool

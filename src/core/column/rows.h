@@ -73,7 +73,7 @@ void rowset_subtract(RowSet *set, const RowSet *other);
 uint32_t rowset_count(const RowSet *set);
 bool rowset_is_empty(const RowSet *set);
 bool rowset_block_is_empty(const RowSet *set, uint32_t block);
-bool rowset_block_is_full(const RowSet *set, uint32_t block);
+uint32_t rowset_block_count(const RowSet *set, uint32_t block);
 
 /*
  * Lists the next members from row *cursor on, at most `capacity` (64 or more), and advances the

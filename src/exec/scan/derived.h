@@ -41,8 +41,8 @@ void derive_columns(ExprScope *scope, List **derived);
 /* The kinds. Each gives NULL for an expression that is not of its kind. */
 DerivedColumn *derive_time_steps(Expr *source, ExprScope *scope);
 DerivedColumn *derive_text_test(Expr *source, ExprScope *scope);
+DerivedColumn *derive_text_length(Expr *source, ExprScope *scope);
 DerivedColumn *derive_shapes(Expr *source, ExprScope *scope);
 
 /* For the planner: whether derive_shapes serves the expression. */
 bool reads_only_shapes(Expr *source);
-DerivedColumn *derive_text_length(Expr *source, ExprScope *scope);

@@ -46,13 +46,17 @@ void
 code_stream_open(CodeStream *stream, StripeInput *in, Descriptor *descriptor, uint32_t row_count,
 				 uint32_t code_count)
 {
+	CodeLayout layout = descriptor_number(descriptor, CODES_PACKED_BELOW_LIMIT);
 	uint32_t mark_count = 0;
 
 	stream->row_count = row_count;
 	stream->code_count = code_count;
 	stream->checked_blocks = 0;
-	stream->has_runs = descriptor_number(descriptor, 1);
+	stream->has_runs = layout == CODES_IN_RUNS;
 	stream->width = descriptor_number(descriptor, stream->has_runs ? 0 : MAX_CODE_WIDTH);
+	stream->limit = 1U << stream->width;
+	if (layout == CODES_PACKED_BELOW_LIMIT)
+		stream->limit = descriptor_number(descriptor, stream->limit);
 	part_open(&stream->packed, in, descriptor);
 	part_open(&stream->marks, in, descriptor);
 	stream->marks_before[0] = 0;
@@ -368,7 +372,7 @@ bool
 code_stream_keep(CodeStream *stream, StripeInput *in, const bool *wanted, RowSet *rows)
 {
 	uint32_t code_count = stream->code_count;
-	uint32_t packed_count = 1U << stream->width < code_count ? 1U << stream->width : code_count;
+	uint32_t packed_count = stream->limit < code_count ? stream->limit : code_count;
 	CodeFilter filter = {wanted, any_equal(wanted, 1, packed_count, !wanted[0]),
 						 any_equal(wanted, packed_count, code_count, !wanted[0])};
 	uint32_t blocks = 0;

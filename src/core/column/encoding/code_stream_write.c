@@ -5,6 +5,9 @@
 /* A mark is slower to read than packed bits, so its size counts this many times. */
 #define MARK_WEIGHT 2
 
+/* Rare codes together have at most this share of the rows. */
+#define RARE_SHARE 128
+
 static uint64_t
 bits_for_marks(uint32_t mark_count, uint32_t code_count)
 {
@@ -36,22 +39,34 @@ code_stream_choose_width(const uint32_t *counts, uint32_t code_count, uint32_t r
 	return best;
 }
 
+uint32_t
+code_stream_choose_limit(const uint32_t *counts, uint32_t code_count, uint32_t row_count,
+						 uint32_t width)
+{
+	uint32_t limit = code_count;
+
+	for (uint32_t marked = 0; limit > 1 && marked + counts[limit - 1] <= row_count / RARE_SHARE;)
+		marked += counts[--limit];
+	return limit < code_count && limit < 1U << width ? limit : 1U << width;
+}
+
 static void
-write_packed(StripeOutput *out, const uint16_t *codes, uint32_t row_count, uint32_t width)
+write_packed(StripeOutput *out, const uint16_t *codes, uint32_t row_count, uint32_t width,
+			 uint32_t limit)
 {
 	size_t start = out->body->size;
 	size_t size = packed_size(row_count, width);
 	BitPacker packer = {bytes_reserve(out->body, size + 8)};
 
 	for (uint32_t row = 0; row < row_count && width > 0; row++)
-		packer_put(&packer, codes[row] >> width == 0 ? codes[row] : 0, width);
+		packer_put(&packer, codes[row] < limit ? codes[row] : 0, width);
 	out->body->size += size;
 	output_part_since(out, start);
 }
 
 static uint32_t
 write_block_marks(ByteBuffer *body, const uint16_t *codes, uint32_t row_count, uint32_t code_count,
-				  uint32_t width, bool has_runs)
+				  uint32_t limit, bool has_runs)
 {
 	uint16_t positions[BLOCK_ROWS];
 	uint32_t count = 0;
@@ -59,7 +74,7 @@ write_block_marks(ByteBuffer *body, const uint16_t *codes, uint32_t row_count, u
 	for (uint32_t row = 0; row < row_count; row++)
 	{
 		positions[count] = row;
-		count += has_runs ? row == 0 || codes[row] != codes[row - 1] : codes[row] >> width != 0;
+		count += has_runs ? row == 0 || codes[row] != codes[row - 1] : codes[row] >= limit;
 	}
 	bytes_append(body, positions, count * sizeof(uint16_t));
 	for (uint32_t i = 0; i < count; i++)
@@ -69,16 +84,16 @@ write_block_marks(ByteBuffer *body, const uint16_t *codes, uint32_t row_count, u
 
 void
 code_stream_write(StripeOutput *out, const uint16_t *codes, uint32_t row_count, uint32_t code_count,
-				  uint32_t width)
+				  uint32_t width, uint32_t limit)
 {
 	uint32_t block_count = block_count_of(row_count);
 	uint32_t run_count = block_count;
-	uint32_t marked = codes[0] >> width != 0;
+	uint32_t marked = codes[0] >= limit;
 
 	for (uint32_t row = 1; row < row_count; row++)
 	{
 		run_count += codes[row] != codes[row - 1];
-		marked += codes[row] >> width != 0;
+		marked += codes[row] >= limit;
 	}
 
 	bool has_runs = bits_for_marks(run_count, code_count) <
@@ -86,9 +101,16 @@ code_stream_write(StripeOutput *out, const uint16_t *codes, uint32_t row_count, 
 
 	if (has_runs)
 		width = 0;
-	output_number(out, has_runs);
+
+	bool has_limit = limit < 1U << width;
+
+	output_number(out, has_runs    ? CODES_IN_RUNS
+					   : has_limit ? CODES_PACKED_BELOW_LIMIT
+								   : CODES_PACKED);
 	output_number(out, width);
-	write_packed(out, codes, row_count, width);
+	if (has_limit)
+		output_number(out, limit);
+	write_packed(out, codes, row_count, width, limit);
 	if (!has_runs && marked == 0)
 		block_count = 0;
 
@@ -98,7 +120,7 @@ code_stream_write(StripeOutput *out, const uint16_t *codes, uint32_t row_count, 
 	for (uint32_t block = 0; block < block_count; block++)
 		counts[block] =
 			write_block_marks(out->body, codes + block * BLOCK_ROWS,
-							  rows_in_block(row_count, block), code_count, width, has_runs);
+							  rows_in_block(row_count, block), code_count, limit, has_runs);
 	output_part_since(out, start);
 	for (uint32_t block = 0; block < block_count; block++)
 		output_number(out, counts[block]);

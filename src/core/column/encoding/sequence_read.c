@@ -67,10 +67,7 @@ sequence_read_texts(Sequence *sequence, StripeInput *in, RowList rows, ByteSpan 
 			return false;
 		rows.rows = codes;
 	}
-	for (uint32_t i = 0; i < rows.count; i++)
-		if (!text_list_get(&sequence->texts, in, rowlist_at(rows, i), &texts[i]))
-			return false;
-	return true;
+	return text_list_read(&sequence->texts, in, rows, texts);
 }
 
 bool

@@ -141,7 +141,7 @@ write_dictionary(StripeOutput *out, Distinct *distinct, ColumnInfo *info)
 		codes[row] = code_of[distinct->rows[row]];
 	output_number(out, count);
 	output_number(out, null_code + 1);
-	code_stream_write(out, codes, distinct->row_count, count, width);
+	code_stream_write(out, codes, distinct->row_count, count, width, 1U << width);
 	if (distinct->has_words)
 		word_stream_write(out, words, count, info != NULL && info->kind == VALUE_REAL);
 	else

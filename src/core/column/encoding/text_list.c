@@ -151,3 +151,12 @@ text_list_seek(TextList *list, StripeInput *in, uint32_t index)
 	list->current = list->loaded[low];
 	return true;
 }
+
+bool
+text_list_read(TextList *list, StripeInput *in, RowList indexes, ByteSpan *values)
+{
+	for (uint32_t i = 0; i < indexes.count; i++)
+		if (!text_list_get(list, in, rowlist_at(indexes, i), &values[i]))
+			return false;
+	return true;
+}

@@ -42,6 +42,9 @@ typedef struct TextList
 void text_list_open(TextList *list, StripeInput *in, Descriptor *descriptor, uint32_t count);
 bool text_list_seek(TextList *list, StripeInput *in, uint32_t index);
 
+/* For a list that is not rolling. */
+bool text_list_read(TextList *list, StripeInput *in, RowList indexes, ByteSpan *values);
+
 /* `index` is below the list's count. */
 static inline bool
 text_list_get(TextList *list, StripeInput *in, uint32_t index, ByteSpan *value)

@@ -5,9 +5,13 @@
  * A token is a word, which is a longest run of letters, digits and bytes beyond ASCII, or a longest
  * run of other bytes. One space between two words is left out.
  *
+ * Texts that repeat whole passages, as stack traces do, come out of zstd much faster than token by
+ * token. They are stored verbatim, and the rest serves as their index.
+ *
  * Descriptor: the CodeSpace; the number of tokens; a part with the kind, the size and the number of
  * tokens of each group; a part with the tokens, joined in order of code; a text list with each
- * text's codes; the grain; and a text list with each token's postings.
+ * text or its codes; twice the grain, plus one if verbatim; and a text list with each token's
+ * postings.
  *
  * Frequent tokens get the short codes. Among codes of one length, tokens are grouped by kind and
  * size, so that they need no offsets. A group of ASCII words is sorted by token_order.

@@ -18,12 +18,16 @@ lexicon_open(StripeInput *in, Descriptor *descriptor, uint32_t text_count)
 	part_open(&lexicon->stored_groups, in, descriptor);
 	part_open(&lexicon->tokens, in, descriptor);
 	text_list_open(&lexicon->texts, in, descriptor, text_count);
-	lexicon->grain = descriptor_number(descriptor, COARSE_GRAIN);
+
+	uint32_t form = descriptor_number(descriptor, 2 * COARSE_GRAIN + 1);
+
+	lexicon->grain = form / 2;
+	lexicon->is_verbatim = form % 2;
 	text_list_open(&lexicon->postings, in, descriptor, lexicon->token_count);
 	descriptor_require(descriptor, lexicon->grain % COARSE_GRAIN == 0 &&
 									   lexicon->space.two_bytes <= lexicon->space.three_bytes &&
 									   lexicon->stored_groups.size / 3 <= UINT16_MAX);
-	lexicon->texts.is_rolling = true;
+	lexicon->texts.is_rolling = !lexicon->is_verbatim;
 	lexicon->postings.is_rolling = true;
 	return lexicon;
 }
@@ -145,8 +149,8 @@ rebuild_text(Lexicon *lexicon, StripeInput *in, ByteSpan codes, Arena *arena, Ro
 	return true;
 }
 
-bool
-lexicon_read(Lexicon *lexicon, StripeInput *in, RowList indexes, Arena *arena, ByteSpan *texts)
+static bool
+rebuild_texts(Lexicon *lexicon, StripeInput *in, RowList indexes, Arena *arena, ByteSpan *texts)
 {
 	Part *tokens = &lexicon->tokens;
 	uint8_t *empty = arena_alloc(arena, PACKED_SLACK);
@@ -166,4 +170,11 @@ lexicon_read(Lexicon *lexicon, StripeInput *in, RowList indexes, Arena *arena, B
 		texts[i] = span_of(room.start, room.next - room.start);
 	}
 	return true;
+}
+
+bool
+lexicon_read(Lexicon *lexicon, StripeInput *in, RowList indexes, Arena *arena, ByteSpan *texts)
+{
+	return lexicon->is_verbatim ? text_list_read(&lexicon->texts, in, indexes, texts)
+								: rebuild_texts(lexicon, in, indexes, arena, texts);
 }

@@ -22,6 +22,7 @@ typedef struct Lexicon
 	Part stored_groups;
 	Part tokens;
 	TextList texts;
+	bool is_verbatim;
 	uint32_t grain;
 	TextList postings;
 
@@ -33,13 +34,14 @@ typedef struct Lexicon
 Lexicon *lexicon_open(StripeInput *in, Descriptor *descriptor, uint32_t text_count);
 bool lexicon_load_groups(Lexicon *lexicon, StripeInput *in);
 
-/* The texts are made in `arena`, with PACKED_SLACK readable bytes behind each. */
+/* The texts last as long as the stripe and `arena` do, with PACKED_SLACK readable bytes behind
+ * each. */
 bool lexicon_read(Lexicon *lexicon, StripeInput *in, RowList indexes, Arena *arena,
 				  ByteSpan *texts);
 
 /*
- * For has, hasprefix, hassuffix and contains with a needle that is one word. Keeps the texts that
- * match, unless they are so few that rebuilding them is quicker: then *is_done is false.
+ * For has, hasprefix, hassuffix and contains with a needle that is one word. Removes texts that do
+ * not match. *is_done is false if the rest are better read and tested.
  */
 bool lexicon_keep_matches(Lexicon *lexicon, StripeInput *in, const TextMatcher *matcher,
 						  Arena *arena, RowSet *texts, bool *is_done);

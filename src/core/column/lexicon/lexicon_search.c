@@ -17,7 +17,7 @@ typedef struct WordSearch
 	StripeInput *in;
 	const TextMatcher *matcher;
 	RowSet *found;  /* places */
-	bool *is_match; /* for each code, if places are coarse */
+	bool *is_match; /* for each code, if codes must settle coarse places */
 	int64_t budget; /* the search gives up once it is spent */
 } WordSearch;
 
@@ -189,8 +189,6 @@ keep_by_codes(const WordSearch *search, RowSet *texts)
 	const bool *is_match = search->is_match;
 	RowWalk walk;
 
-	for (uint32_t place = 0; place < search->found->row_count; place++)
-		texts->words[place] &= -(uint64_t) rowset_has(search->found, place);
 	for (bool more = row_walk_first(&walk, texts); more; more = row_walk_next(&walk, texts))
 		for (uint32_t i = 0; i < walk.slice.count; i++)
 		{
@@ -220,13 +218,14 @@ lexicon_keep_matches(Lexicon *lexicon, StripeInput *in, const TextMatcher *match
 	Part *tokens = &lexicon->tokens;
 	uint64_t text_cost =
 		COST_PER_CODE_BYTE * (lexicon->texts.segments.data.size / texts->row_count + 8);
-	WordSearch search = {
-		.lexicon = lexicon,
-		.in = in,
-		.matcher = matcher,
-		.found = ARENA_ARRAY(arena, RowSet, 1),
-		.is_match = lexicon->grain > 0 ? ARENA_ZEROS(arena, bool, lexicon->token_count) : NULL,
-		.budget = NEGLIGIBLE_COST + (int64_t) (text_cost * rowset_count(texts))};
+	WordSearch search = {.lexicon = lexicon,
+						 .in = in,
+						 .matcher = matcher,
+						 .found = ARENA_ARRAY(arena, RowSet, 1),
+						 .is_match = lexicon->grain > 0 && !lexicon->is_verbatim
+										 ? ARENA_ZEROS(arena, bool, lexicon->token_count)
+										 : NULL,
+						 .budget = NEGLIGIBLE_COST + (int64_t) (text_cost * rowset_count(texts))};
 
 	rowset_init_empty(search.found, place_count_of(texts->row_count, lexicon->grain));
 	if (!lexicon_load_groups(lexicon, in) ||
@@ -235,8 +234,13 @@ lexicon_keep_matches(Lexicon *lexicon, StripeInput *in, const TextMatcher *match
 	for (uint32_t i = 0; i < lexicon->group_count && search.budget >= 0; i++)
 		if (!search_group(&search, &lexicon->groups[i]))
 			return false;
-	*is_done = search.budget >= 0;
-	if (*is_done && lexicon->grain == 0)
+	*is_done = search.budget >= 0 && (lexicon->grain == 0 || search.is_match != NULL);
+	if (search.budget < 0)
+		return true;
+	if (lexicon->grain == 0)
 		rowset_intersect(texts, search.found);
-	return !*is_done || lexicon->grain == 0 || keep_by_codes(&search, texts);
+	else
+		for (uint32_t place = 0; place < search.found->row_count; place++)
+			texts->words[place] &= -(uint64_t) rowset_has(search.found, place);
+	return search.is_match == NULL || keep_by_codes(&search, texts);
 }

@@ -178,7 +178,7 @@ write_list(StripeOutput *out, const ByteSpan *values, uint32_t count)
 
 /* Turns the tokens' numbers into codes where they lie. */
 static void
-write_texts(LexiconWriter *writer)
+encode_texts(LexiconWriter *writer)
 {
 	const TokenizedTexts *cut = writer->cut;
 	uint32_t *codes = ARENA_ARRAY(writer->out->scratch, uint32_t, cut->token_count);
@@ -201,7 +201,6 @@ write_texts(LexiconWriter *writer)
 		}
 		writer->encoded[text] = span_of(start, next - start);
 	}
-	write_list(writer->out, writer->encoded, writer->text_count);
 }
 
 /* Gives each word as much room in the result as its postings can take. */
@@ -277,13 +276,12 @@ write_postings(const LexiconWriter *writer, uint32_t grain)
 	}
 	for (uint32_t code = 0; code < token_count; code++)
 		postings[code].size = bits + (words[code].next_bit + 7) / 8 - postings[code].data;
-	output_number(out, grain);
 	write_list(out, postings, token_count);
 }
 
 bool
-lexicon_write(StripeOutput *out, const ByteSpan *texts, uint32_t count, size_t size_limit,
-			  TokenizedTexts *cut)
+lexicon_write(StripeOutput *out, const ByteSpan *texts, uint32_t count, bool is_verbatim,
+			  size_t size_limit, TokenizedTexts *cut)
 {
 	LexiconWriter writer = {.out = out, .cut = cut, .text_count = count};
 	OutputMark mark = output_mark(out);
@@ -292,13 +290,18 @@ lexicon_write(StripeOutput *out, const ByteSpan *texts, uint32_t count, size_t s
 		return false;
 	order_tokens(&writer);
 	write_tokens(&writer);
-	write_texts(&writer);
+	encode_texts(&writer);
+	if (is_verbatim)
+		text_list_write(out, texts, count, SCAN_SEGMENT_SIZE, 0);
+	else
+		write_list(out, writer.encoded, count);
 
 	OutputMark before_postings = output_mark(out);
 
 	for (uint32_t grain = 0; grain <= COARSE_GRAIN && output_size_since(out, mark) < size_limit;
 		 grain += COARSE_GRAIN)
 	{
+		output_number(out, 2 * grain + is_verbatim);
 		write_postings(&writer, grain);
 		if (output_size_since(out, mark) <= size_limit)
 			return true;

@@ -3,6 +3,9 @@
 #include "core/base/hash.h"
 #include "core/column/shapes/shape_ranks.h"
 
+/* Testing this many numbers is as quick as finding out which of a block are wanted. */
+#define FEW_RANKS 256
+
 /* A slot that may hold a match. */
 typedef struct SlotTest
 {
@@ -141,13 +144,17 @@ plan_shape_tests(FragmentSearch *search, uint32_t code)
 
 /* `sets` is room for three. */
 static bool
-search_slots(FragmentSearch *search, uint32_t code, const RowSet *rows, RowSet *sets)
+search_slots(FragmentSearch *search, uint32_t code, WantedRows rows, RowSet *sets)
 {
 	RowSet *ranks = &sets[0];
 	RowSet *unmatched = &sets[1];
 	RowSet *matched = &sets[2];
+	uint32_t few = FEW_RANKS;
 
-	if (!shape_ranks_of_rows(search->reader, code, rows, ranks))
+	for (const SlotTest *test = search->tests[code]; test != NULL; test = test->next)
+		if (test->slot->kind != SLOT_NUMBERS && test->slot->kind != SLOT_LEXICON)
+			few = 0;
+	if (!shape_ranks_of_rows(search->reader, code, rows, few, ranks))
 		return false;
 	rowset_copy(unmatched, ranks);
 	for (const SlotTest *test = search->tests[code]; test != NULL; test = test->next)
@@ -190,9 +197,15 @@ search_gaps(FragmentSearch *search, const bool *is_open, const ReferenceTest *re
 			return false;
 		rowset_unite(search->found, chosen);
 	}
-	for (uint32_t code = 0; search->tests != NULL && code < reader->codes.code_count; code++)
-		if (search->tests[code] != NULL && !search_slots(search, code, rows, chosen))
+	if (search->tests == NULL)
+		return true;
+
+	WantedRows wanted = wanted_rows_of(rows);
+
+	for (uint32_t code = 0; code < reader->codes.code_count; code++)
+		if (search->tests[code] != NULL && !search_slots(search, code, wanted, chosen))
 			return false;
+	rowset_intersect(search->found, rows);
 	return true;
 }
 

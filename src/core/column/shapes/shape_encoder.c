@@ -18,6 +18,9 @@
 /* Beyond their tolerance, lexicons may together take this share of a byte per row. */
 #define ROWS_PER_LEXICON_BYTE 8
 
+/* Text that zstd shrinks by this much is quicker to decompress than to rebuild from tokens. */
+#define VERBATIM_RATIO 8
+
 /* Past this many, its words are as quick to look up as to probe a bloom for. */
 #define MOST_INDEXED_TOKENS 4096
 
@@ -309,9 +312,11 @@ try_lexicon_slot(ShapeEncoder *encoder, const ByteSpan *texts, uint32_t count, O
 	if (encoder->slot_texts.entry_bytes < LEAST_LEXICON_BYTES)
 		return false;
 
-	size_t share = (size_t) (SIZE_TOLERANCE * sequence_estimate_texts(&out, &encoder->slot_texts));
+	double estimate = sequence_estimate_texts(&out, &encoder->slot_texts);
+	size_t share = (size_t) (SIZE_TOLERANCE * estimate);
+	bool is_verbatim = VERBATIM_RATIO * estimate < (double) encoder->slot_texts.entry_bytes;
 
-	if (!lexicon_write(&out, texts, count, share + encoder->spare_bytes, &cut))
+	if (!lexicon_write(&out, texts, count, is_verbatim, share + encoder->spare_bytes, &cut))
 		return false;
 
 	size_t size = output_size_since(&out, mark);
@@ -392,8 +397,11 @@ write_codes(ShapeEncoder *encoder, uint32_t row_count)
 	}
 	output_number(out, encoder->count);
 	output_number(out, null_code + 1);
-	code_stream_write(out, codes, row_count, encoder->count,
-					  code_stream_choose_width(counts, encoder->count, row_count));
+
+	uint32_t width = code_stream_choose_width(counts, encoder->count, row_count);
+
+	code_stream_write(out, codes, row_count, encoder->count, width,
+					  code_stream_choose_limit(counts, encoder->count, row_count, width));
 }
 
 static void

@@ -29,22 +29,39 @@ find_shape_in_block(ShapeReader *reader, uint32_t code, uint32_t block, uint64_t
 		   input_fail(in, "a shape has other rows than its slots");
 }
 
+WantedRows
+wanted_rows_of(const RowSet *set)
+{
+	WantedRows rows = {set};
+
+	for (uint32_t block = 0; block < block_count_of(set->row_count); block++)
+	{
+		uint32_t count = rowset_block_count(set, block);
+
+		rows.used_blocks |= (uint32_t) (count > 0) << block;
+		rows.dense_blocks |= (uint32_t) (count > rows_in_block(set->row_count, block) / 4 * 3)
+							 << block;
+	}
+	return rows;
+}
+
 bool
-shape_ranks_of_rows(ShapeReader *reader, uint32_t code, const RowSet *rows, RowSet *ranks)
+shape_ranks_of_rows(ShapeReader *reader, uint32_t code, WantedRows rows, uint32_t few,
+					RowSet *ranks)
 {
 	const uint32_t *before = reader->shapes[code].detail->rows_before;
-	uint32_t block_count = block_count_of(rows->row_count);
+	uint32_t block_count = block_count_of(rows.set->row_count);
 	uint64_t members[WORDS_PER_BLOCK];
 
 	rowset_init_empty(ranks, before[block_count]);
 	for (uint32_t block = 0; block < block_count; block++)
 	{
-		if (before[block] == before[block + 1] || rowset_block_is_empty(rows, block))
+		if (before[block] == before[block + 1] || (rows.used_blocks >> block & 1) == 0)
 			continue;
-		if (rowset_block_is_full(rows, block))
+		if ((rows.dense_blocks >> block & 1) != 0 || before[block + 1] - before[block] <= few)
 			rowset_add_range(ranks, before[block], before[block + 1]);
 		else if (find_shape_in_block(reader, code, block, members))
-			extract_bits(rows->words + block * WORDS_PER_BLOCK, members, before[block],
+			extract_bits(rows.set->words + block * WORDS_PER_BLOCK, members, before[block],
 						 ranks->words);
 		else
 			return false;
