@@ -61,5 +61,7 @@ print ipv4_is_in_range("10.1.0.0", "10.0.0.0/8"), ipv4_is_in_range("11.0.0.0", "
 datatable(r:string)["1.0.0.0/8", "2.0.0.0/8", ""] | project ipv4_is_in_range("1.2.3.4", r) ==> [true,false,null]
 print has_ipv4("at 1.2.3.4:80", "1.2.3.4"), has_ipv4("1.2.3.45", "1.2.3.4"), has_ipv4("x1.2.3.4", "1.2.3.4"), has_ipv4("", ""), has_ipv4_prefix("1.2.3.4", "1.2."), has_any_ipv4_prefix("1.22.3.4", "1.2.", "9.") ==> [true,false,false,false,true,false]
 print format_ipv4(258), format_ipv4(-1), format_ipv4_mask("1.2.3.4", 8), parse_ipv6("::1"), parse_ipv6("x"), ipv4_range_to_cidr_list("0.0.0.0", "255.255.255.255"), ipv4_range_to_cidr_list("0.0.0.1", "0.0.0.4") ==> ["0.0.1.2","","1.0.0.0/8","0000:0000:0000:0000:0000:0000:0000:0001","",["0.0.0.0/0"],["0.0.0.1/32","0.0.0.2/31","0.0.0.4/32"]]
+# Old names
+print extractjson("$.a", '{"a": 1}'), notempty("a"), parsejson("[1]"), toobject("2"), parseurl("http://h/p").Host, make_string(107), base64_decodestring("aw=="), base64_encodestring("k"), extractall("(.)", "ab"), datepart("day", datetime(2022-06-07)), toboolean(1), pack_dictionary("k", 1), "a" notcontains "b" ==> ["1",true,[1],2,"h","k","k","aw==",["a","b"],7,true,{"k":1},true]
 \.
 TABLE function_failures;

@@ -56,12 +56,14 @@ S | summarize countif(s =~ "y"), countif(s !~ "y"), countif(s in~ ("B", "Ü")), 
 E | summarize countif(m contains "_"), countif(m contains "%"), countif(m contains @"\"), countif(m startswith "P_ol"), countif(m endswith "%w") ==> [1, 0, 0, 0, 0]
 datatable(s:string)["k", "K"] | summarize by s | join kind=inner (print s = "k") on s | count ==> [1]
 print "ÄR" =~ "är", "fuß" =~ "FUSS", "e\u0301" =~ "é", toupper("äß"), tolower("ÄЖ") ==> [true, false, false, "Äß", "äж"]
+print "TITLE" =~ "title", "TITLE" has "title", tolower("I"), toupper("i"), "I" matches regex "(?i)i" ==> [true, true, "i", "I", true]
 S | summarize countif(isnull(s)), countif(isempty(s)), countif(s == ""), dcount(s) ==> [0, 2, 2, 4]
 union (print a = 1), (print s = "k") | where a == 1 | project s, isnull(s) ==> ["", false]
 S | top 1 by s | project prev(s), next(s) == "" ==> ["", true]
 print isempty(real(null)), coalesce("", "", "k"), strcat(datetime(null), "v", 3, dynamic(null)) ==> [true, "k", "v3"]
 print "p" + "q" ==> error '+' cannot take (string, string)
 S | sort by s asc ==> ["", "", "Y", "b", "ü"]
+datatable(s:string)["b", "Y", "ü"] | summarize min(s), max(s), max_of(max(s), "z"), arg_min(s, k = s) ==> ["Y", "ü", "ü", "Y", "Y"]
 S | where s < "c" ==> error '<' cannot compare values of type string
 print strcmp("Y", "b"), strcmp("ü", "z"), strcmp("", "") ==> [-1, 1, 0]
 print indexof("süß!", "!"), strlen("süß"), string_size("süß"), indexof("p", "q"), indexof("p", "") ==> [3, 3, 5, -1, null]

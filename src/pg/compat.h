@@ -145,6 +145,12 @@ statistics_target_in_catalog(Oid table, int number)
 #include "commands/explain_state.h"
 #endif
 
+#if PG_VERSION_NUM >= 180000
+#define executor_run_to_end(query) ExecutorRun(query, ForwardScanDirection, 0)
+#else
+#define executor_run_to_end(query) ExecutorRun(query, ForwardScanDirection, 0, true)
+#endif
+
 /* Parser hooks */
 
 #if PG_VERSION_NUM >= 160000

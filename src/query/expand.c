@@ -12,7 +12,6 @@
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
 #include "parser/analyze.h"
-#include "parser/parser.h"
 #include "utils/builtins.h"
 
 #include "pg/compat.h"
@@ -51,36 +50,6 @@ literal_passed_to(PGFunction function, const RangeTblEntry *entry)
 	return request;
 }
 
-/* A position in the generated SQL must not be taken for one in the user's statement. */
-static void
-point_into_sql(void *sql)
-{
-	int position = geterrposition();
-
-	if (position <= 0)
-		return;
-	errposition(0);
-	internalerrposition(position);
-	internalerrquery(sql);
-}
-
-static Query *
-analyze_sql(char *sql)
-{
-	ErrorContextCallback context = {error_context_stack, point_into_sql, sql};
-	ParseState *state = make_parsestate(NULL);
-
-	error_context_stack = &context;
-	state->p_sourcetext = sql;
-
-	Query *query =
-		transformStmt(state, linitial_node(RawStmt, raw_parser(sql, RAW_PARSE_DEFAULT))->stmt);
-
-	free_parsestate(state);
-	error_context_stack = context.previous;
-	return query;
-}
-
 static bool
 selects_all_of_one_function(const Query *query)
 {
@@ -103,7 +72,7 @@ selects_all_of_one_function(const Query *query)
 static void
 replace_query(Query *query, const KqlRequest *kql)
 {
-	Query *expansion = analyze_sql(translate_kql(*kql));
+	Query *expansion = analyze_translation(translate_kql(*kql));
 
 	expansion->querySource = query->querySource;
 	expansion->canSetTag = query->canSetTag;
@@ -124,7 +93,7 @@ replace_entry(RangeTblEntry *entry, const KqlRequest *kql)
 	TupleDesc columns = BuildDescFromLists(function->funccolnames, function->funccoltypes,
 										   function->funccoltypmods, function->funccolcollations);
 
-	entry->subquery = analyze_sql(translate_kql_as(*kql, columns));
+	entry->subquery = analyze_translation(translate_kql_as(*kql, columns));
 	entry->rtekind = RTE_SUBQUERY;
 	entry->functions = NIL;
 	entry->lateral = false;

@@ -1,10 +1,13 @@
 #include "query/functions.h"
 
-#include "executor/spi.h"
+#include "executor/executor.h"
 #include "executor/tstoreReceiver.h"
 #include "funcapi.h"
+#include "tcop/tcopprot.h"
 #include "utils/builtins.h"
+#include "utils/snapmgr.h"
 
+#include "pg/compat.h"
 #include "query/translate.h"
 
 PG_FUNCTION_INFO_V1(kql_query_in);
@@ -61,14 +64,18 @@ kql_rows(PG_FUNCTION_ARGS)
 	InitMaterializedSRF(fcinfo, MAT_SRF_USE_EXPECTED_DESC);
 
 	char *sql = translate_kql_as(request_in_arguments(fcinfo), result->setDesc);
-	SPIExecuteOptions options = {.read_only = true, .dest = CreateDestReceiver(DestTuplestore)};
+	DestReceiver *receiver = CreateDestReceiver(DestTuplestore);
+	Query *query = linitial(pg_rewrite_query(analyze_translation(sql)));
+	QueryDesc *run = CreateQueryDesc(pg_plan_query(query, sql, CURSOR_OPT_PARALLEL_OK, NULL), sql,
+									 GetActiveSnapshot(), InvalidSnapshot, receiver, NULL, NULL, 0);
 
-	SetTuplestoreDestReceiverParams(options.dest, result->setResult,
+	SetTuplestoreDestReceiverParams(receiver, result->setResult,
 									result->econtext->ecxt_per_query_memory, false, NULL, NULL);
-	SPI_connect();
-	if (SPI_execute_extended(sql, &options) < 0)
-		elog(ERROR, "could not run the translated KQL query");
-	SPI_finish();
+	ExecutorStart(run, 0);
+	executor_run_to_end(run);
+	ExecutorFinish(run);
+	ExecutorEnd(run);
+	FreeQueryDesc(run);
 	return (Datum) 0;
 }
 

@@ -1,9 +1,13 @@
 #include "query/translate.h"
 
+#include "catalog/objectaddress.h"
+#include "catalog/pg_collation.h"
 #include "lib/stringinfo.h"
+#include "parser/analyze.h"
+#include "parser/parser.h"
 #include "utils/builtins.h"
+#include "utils/guc.h"
 #include "utils/memutils.h"
-#include "utils/ruleutils.h"
 
 #include "compiler/tooling.h"
 #include "pg/allocator.h"
@@ -110,6 +114,12 @@ translate_kql(KqlRequest request)
 	return run_compiler(request, &column_count);
 }
 
+static const char *
+qualified_collation(Oid collation)
+{
+	return getObjectIdentity(&(ObjectAddress){CollationRelationId, collation}, false);
+}
+
 char *
 translate_kql_as(KqlRequest request, TupleDesc wanted)
 {
@@ -127,10 +137,12 @@ translate_kql_as(KqlRequest request, TupleDesc wanted)
 	{
 		Form_pg_attribute column = TupleDescAttr(wanted, i);
 
-		appendStringInfo(&sql, "%sc%d::%s", i == 0 ? "SELECT " : ", ", i,
-						 format_type_with_typemod(column->atttypid, column->atttypmod));
+		appendStringInfo(
+			&sql, "%sc%d::%s", i == 0 ? "SELECT " : ", ", i,
+			format_type_extended(column->atttypid, column->atttypmod,
+								 FORMAT_TYPE_TYPEMOD_GIVEN | FORMAT_TYPE_FORCE_QUALIFY));
 		if (OidIsValid(column->attcollation))
-			appendStringInfo(&sql, " COLLATE %s", generate_collation_name(column->attcollation));
+			appendStringInfo(&sql, " COLLATE %s", qualified_collation(column->attcollation));
 		appendStringInfo(&sql, " AS %s", quote_identifier(NameStr(column->attname)));
 	}
 	appendStringInfo(&sql, "\nFROM (%s) AS kql(", inner);
@@ -138,4 +150,39 @@ translate_kql_as(KqlRequest request, TupleDesc wanted)
 		appendStringInfo(&sql, "%sc%d", i == 0 ? "" : ", ", i);
 	appendStringInfoChar(&sql, ')');
 	return sql.data;
+}
+
+/* A position in the generated SQL must not be taken for one in the user's statement. */
+static void
+point_into_sql(void *sql)
+{
+	int position = geterrposition();
+
+	if (position <= 0)
+		return;
+	errposition(0);
+	internalerrposition(position);
+	internalerrquery(sql);
+}
+
+Query *
+analyze_translation(char *sql)
+{
+	ErrorContextCallback context = {error_context_stack, point_into_sql, sql};
+	ParseState *state = make_parsestate(NULL);
+	int settings_level = NewGUCNestLevel();
+
+	/* Tables and functions are qualified, but another schema could supply an operator or a type. */
+	set_config_option("search_path", "pg_catalog, pg_temp", PGC_USERSET, PGC_S_SESSION,
+					  GUC_ACTION_SAVE, true, 0, false);
+	error_context_stack = &context;
+	state->p_sourcetext = sql;
+
+	Query *query =
+		transformStmt(state, linitial_node(RawStmt, raw_parser(sql, RAW_PARSE_DEFAULT))->stmt);
+
+	AtEOXact_GUC(false, settings_level);
+	free_parsestate(state);
+	error_context_stack = context.previous;
+	return query;
 }

@@ -11,13 +11,14 @@ TABLES = {
     "StormSummary:dynamic, EpisodeNarrative:string, EventNarrative:string",
     "PopulationData": "State:string, OtherState:string, Population:long",
     "EventsFromLiveStream": "CreatedAt:datetime, Type:string, Actor:dynamic",
-    "DeviceTelemetry": "Timestamp:datetime, DeviceId:string, Temperature:real",
+    "DeviceTelemetry": "Timestamp:datetime, DeviceId:string, Temperature:real, "
+    "BatteryLevel:real",
     "DeviceTelemetry5m": "Timestamp:datetime, DeviceId:string, MaxTemp:real, Readings:long",
     "DeviceMetadata": "DeviceId:string, Site:string, DeviceType:string",
     "AlertEvents": "Timestamp:datetime, DeviceId:string, AlertType:string",
     "weatherstationreadings": "name:string, temperature:real",
 }
-FIRST_LINE = rf"(?:let \w+ =|set \w+ =|print ).*|(?:{'|'.join(TABLES)}) *"
+FIRST_LINE = rf"(?:let \w+ =|set \w+ =|print |materialized_view\(|\.show queries).*|(?:{'|'.join(TABLES)}) *"
 NEXT_LINE = r"(?:[|(;)]| +\S|let |cluster\(|datetime\(|Calendar ).*|\w+ *"
 QUERY = re.compile(rf"^(?:{FIRST_LINE})(?:\n(?:{NEXT_LINE})$)+", re.MULTILINE)
 
@@ -31,13 +32,16 @@ class Background(DatabaseTest):
         output_of(psql("CREATE EXTENSION logs_am", samples))
         for table, columns in TABLES.items():
             output_of(self.command("kql", f".create table {table} ({columns})", env=samples))
+        view = "DeviceTelemetry | summarize arg_max(Timestamp, *) by DeviceId"
+        command = f".create materialized-view DeviceLastSeen on table DeviceTelemetry {{ {view} }}"
+        output_of(self.command("kql", command, env=samples))
 
         queries = [
             query
             for name in ("billion-rows", "joins", "streaming-habits", "time-filters")
             for query in QUERY.findall((ARTICLES / f"{name}.txt").read_text())
         ]
-        self.assertGreater(len(queries), 40)
+        self.assertGreaterEqual(len(queries), 45)
         for query in queries:
             with self.subTest(query):
                 straight = re.sub("[\u2018\u2019]", "'", query)

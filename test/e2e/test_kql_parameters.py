@@ -2,7 +2,7 @@
 
 import json
 
-from support import DatabaseTest
+from support import ROOT, DatabaseTest, output_of, psql
 
 AWKWARD = [
     "'; DROP TABLE t; --",
@@ -71,6 +71,33 @@ class Parameters(DatabaseTest):
         ]:
             call = f"kql('declare query_parameters(n:long); print n', '{parameters}')"
             self.assertIn(message, self.sql_error(f"SELECT * FROM {call}"))
+
+    def test_no_schema_can_supply_an_operator_or_a_type(self):
+        query = "$$range x from 1 to 2 step 1 | where x > 1 | project d = dynamic([1])$$"
+        setup = """BEGIN;
+            CREATE SCHEMA other;
+            CREATE FUNCTION other.no(bigint, bigint) RETURNS boolean RETURN false;
+            CREATE OPERATOR other.> (FUNCTION = other.no, LEFTARG = bigint, RIGHTARG = bigint);
+            CREATE DOMAIN other.jsonb AS integer;
+            CREATE DOMAIN other.words AS text;
+            CREATE COLLATION other.plain FROM "C";
+            SET search_path = other, pg_catalog, public;"""
+        for call in (
+            f"kql({query})",
+            f"kql_rows({query}) AS t(d words COLLATE plain)",
+            f"kql_rows((SELECT {query})) AS t(d words)",
+        ):
+            answer = self.sql(f"{setup} SELECT * FROM {call}; SHOW search_path")
+            self.assertEqual(answer, "[1]\nother, pg_catalog, public")
+
+    def test_a_locale_changes_no_answer(self):
+        """Turkish sorts by letter and not by byte, and has its own capital of i."""
+        turkish = {"PGDATABASE": f"{self.database}_tr", "PG_ABS_SRCDIR": str(ROOT)}
+        options = "TEMPLATE template0 ENCODING 'UTF8' LOCALE_PROVIDER icu ICU_LOCALE 'tr'"
+        self.sql(f"CREATE DATABASE {turkish['PGDATABASE']} {options}")
+        self.addCleanup(psql, f"DROP DATABASE {turkish['PGDATABASE']} WITH (FORCE)")
+        rules = (ROOT / "sql/kql_semantics.sql").read_text()
+        self.assertEqual(output_of(psql(f"CREATE EXTENSION logs_am;\n{rules}", turkish)), "")
 
     def test_settings_change_no_answer(self):
         self.sql(
