@@ -178,7 +178,9 @@ T | top-hitters 1 of k by x ==> ("",7)
 T | top-hitters 1 of k ==> columns k:text approximate_count_k:int8
 datatable(m:string)["user amy left", "user bob left", "user u7 left", "from 10.0.0.1:80 in 5ms", "from 10.0.0.2:81 in 7ms", "ok", ""] | reduce by m | project Pattern, Count ==> ("user * left",3) ("from * in *",2) ("",1) (ok,1)
 datatable(m:string)["id 4a-beef-7c is ok", "id 4a-00c0-7d is ok", "a * b"] | reduce by m | project Pattern, Count ==> ("id * is ok",2) ("a * b",1)
-print m = strrep("word ", 99) | reduce by m | project Pattern == strcat(strrep("word ", 52), "*"), Representative == strrep("word ", 99) ==> (t,t)
+print m = strrep("word ", 99) | reduce by m | project Pattern == strcat(strrep("word ", 63), "*"), Representative == strrep("word ", 99) ==> (t,t)
+datatable(m:string)["Failed:\nno such file\n  at a", "Failed:\nno such file\n at b c"] | reduce by m | project Pattern == "Failed:\nno such file\n*", Count ==> (t,2)
+datatable(m:string)["put oak in box", "put elm in box", "put ash in box", "put oak in bag", "put elm in bag", "put ash in bag", "up 1 2", "down 1 2"] | reduce by m | project Pattern, Count ==> ("put * in *",6) ("down * *",1) ("up * *",1)
 T | take 0 | reduce by k ==> none
 \.
 TABLE failures;

@@ -35,24 +35,35 @@ outline_write(ByteSpan text, uint8_t *out)
 {
 	size_t size = 0;
 	size_t copied = 0;
+	size_t last_end = 0;
+	int count = 0;
 	ByteSpan word;
 
 	if (text.size == 0)
 		return 0;
-	for (size_t end = 0; outline_next_word(text, &end, &word);)
+	for (size_t end = 0; outline_next_word(text, &end, &word); last_end = end)
 	{
-		size_t gap = end - word.size - copied;
-		bool is_last = size + gap >= OUTLINE_LONGEST;
+		size_t start = end - word.size;
+		const uint8_t *line_end = count >= OUTLINE_FEWEST_WORDS
+									  ? memchr(text.data + last_end, '\n', start - last_end)
+									  : NULL;
+		bool is_rest = line_end != NULL || count == OUTLINE_MOST_WORDS;
 
-		if (!is_last && !varies(word))
-			continue;
-		if (copied == 0 || gap != 1 || !outline_joins(text.data[copied]))
+		if (!is_rest && !varies(word))
 		{
-			memcpy(out + size, text.data + copied, gap);
-			size += gap;
-			out[size++] = '*';
+			count++;
+			continue;
 		}
-		if (is_last)
+		if (line_end != NULL)
+			start = line_end + 1 - text.data;
+		if (copied == 0 || start != copied + 1 || !outline_joins(text.data[copied]))
+		{
+			memcpy(out + size, text.data + copied, start - copied);
+			size += start - copied;
+			out[size++] = '*';
+			count++;
+		}
+		if (is_rest)
 			return size;
 		copied = end;
 	}

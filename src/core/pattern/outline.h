@@ -18,10 +18,12 @@ outline_joins(uint8_t byte)
 	return byte == '.' || byte == ':' || byte == '-';
 }
 
-#define OUTLINE_LONGEST 256
+/* With fewer, a line says too little, and one word is too much of it to give up. */
+#define OUTLINE_FEWEST_WORDS 3
+#define OUTLINE_MOST_WORDS 63
 
 /*
- * Writes the text with * for each word that has a digit, and one * for all the words that start
- * after OUTLINE_LONGEST bytes of that. Returns the size, which is at most the text's.
+ * Writes the text with * for each word that has a digit. One more * stands for what follows the
+ * line that reaches the fewest words, or the most words. Returns the size, at most the text's.
  */
 size_t outline_write(ByteSpan text, uint8_t *out);

@@ -13,10 +13,9 @@
 #include "runtime/call.h"
 #include "runtime/operators/reduce.h"
 
-/* With fewer, one word is too much of a text to give up. */
-#define MIN_WORDS_TO_MERGE 3
-#define MAX_WORDS_TO_MERGE 64
+#define MAX_WORDS_TO_MERGE (OUTLINE_MOST_WORDS + 1)
 #define USUAL_WORDS 16
+#define MOST_ROUNDS 3
 
 SQL_FUNCTION(kql_text_shape)
 {
@@ -37,6 +36,7 @@ typedef struct Tally
 	uint64 hash;
 	int fitting; /* shapes */
 	int choosing;
+	int first; /* of the shapes that are equal, where the hash is of a whole one */
 } Tally;
 
 /* A shape with one word left open. */
@@ -54,14 +54,21 @@ typedef struct Variants
 	Variant *chosen; /* or NULL */
 } Variants;
 
+/* Only those that leave a pattern enough words besides its stars. */
 static int
 list_variants(ByteSpan shape, Variant *variants)
 {
 	int count = 0;
+	int fixed = 0;
 	ByteSpan word;
 
+	for (size_t at = 0; outline_next_word(shape, &at, &word);)
+		fixed += word.data[0] != '*';
 	for (size_t at = 0; count < MAX_WORDS_TO_MERGE && outline_next_word(shape, &at, &word);)
 	{
+		if (fixed - (word.data[0] != '*') < OUTLINE_FEWEST_WORDS - 1)
+			continue;
+
 		size_t start = at - word.size;
 		size_t end = at;
 
@@ -72,7 +79,18 @@ list_variants(ByteSpan shape, Variant *variants)
 			end += 2;
 		variants[count++] = (Variant){start, end};
 	}
-	return count >= MIN_WORDS_TO_MERGE ? count : 0;
+	return count;
+}
+
+static Tally *
+tally_of(HTAB *tallies, uint64 hash)
+{
+	bool found;
+	Tally *tally = hash_search_with_hash_value(tallies, &hash, (uint32) hash, HASH_ENTER, &found);
+
+	if (!found)
+		*tally = (Tally){hash};
+	return tally;
 }
 
 static Variants
@@ -85,12 +103,8 @@ tally_variants(HTAB *tallies, ByteSpan shape)
 	{
 		uint64 hash = hash_span(span_part(shape, 0, variant->start)) * 31 +
 					  hash_span(span_part(shape, variant->end, shape.size));
-		bool found;
 
-		variant->tally =
-			hash_search_with_hash_value(tallies, &hash, (uint32) hash, HASH_ENTER, &found);
-		if (!found)
-			*variant->tally = (Tally){hash};
+		variant->tally = tally_of(tallies, hash);
 		variant->tally->fitting++;
 	}
 	return (Variants){memcpy(palloc(count * sizeof(Variant)), listed, count * sizeof(Variant)),
@@ -113,25 +127,37 @@ choose_variant(Variants *variants)
 		variants->chosen->tally->choosing++;
 }
 
-/* Gives each of the distinct shapes its pattern, in which a word that varies is * too. */
-SQL_FUNCTION(kql_merge_shapes)
+static Datum
+with_star(ByteSpan shape, const Variant *variant)
+{
+	return varlena_result(
+		span_of_string(psprintf("%.*s*%.*s", (int) variant->start, shape.data,
+								(int) (shape.size - variant->end), shape.data + variant->end)));
+}
+
+/* Puts * for one word of each shape that differs from others in that word. False if none does. */
+static bool
+merge_once(Datum *shapes, int count)
 {
 	HASHCTL layout = {
 		.keysize = sizeof(uint64), .entrysize = sizeof(Tally), .hcxt = CurrentMemoryContext};
-	Datum *shapes;
-	int count;
-
-	deconstruct_array(PG_GETARG_ARRAYTYPE_P(0), TEXTOID, -1, false, TYPALIGN_INT, &shapes, NULL,
-					  &count);
-
 	HTAB *tallies = hash_create("shape variants", (long) count * USUAL_WORDS, &layout,
 								HASH_ELEM | HASH_BLOBS | HASH_CONTEXT);
-	Variants *variants = palloc(count * sizeof(Variants));
+	Variants *variants = palloc0(count * sizeof(Variants));
+	int *first_equal = palloc(count * sizeof(int));
+	bool has_merged = false;
 
 	for (int i = 0; i < count; i++)
 	{
+		Tally *whole = tally_of(tallies, hash_span(varlena_span(shapes[i])));
+
 		CHECK_FOR_INTERRUPTS();
-		variants[i] = tally_variants(tallies, varlena_span(shapes[i]));
+		if (whole->fitting++ == 0)
+		{
+			whole->first = i;
+			variants[i] = tally_variants(tallies, varlena_span(shapes[i]));
+		}
+		first_equal[i] = whole->first;
 	}
 	for (int i = 0; i < count; i++)
 	{
@@ -139,15 +165,30 @@ SQL_FUNCTION(kql_merge_shapes)
 		choose_variant(&variants[i]);
 	}
 	for (int i = 0; i < count; i++)
-	{
-		ByteSpan shape = varlena_span(shapes[i]);
-		const Variant *chosen = variants[i].chosen;
-
-		if (chosen != NULL && chosen->tally->choosing > 1)
-			shapes[i] = varlena_result(span_of_string(
-				psprintf("%.*s*%.*s", (int) chosen->start, shape.data,
-						 (int) (shape.size - chosen->end), shape.data + chosen->end)));
-	}
+		if (variants[i].chosen != NULL && variants[i].chosen->tally->choosing > 1)
+		{
+			shapes[i] = with_star(varlena_span(shapes[i]), variants[i].chosen);
+			has_merged = true;
+		}
+		else
+			shapes[i] = shapes[first_equal[i]];
+	for (int i = 0; i < count; i++)
+		if (variants[i].items != NULL)
+			pfree(variants[i].items);
 	hash_destroy(tallies);
+	return has_merged;
+}
+
+/* Gives each of the shapes its pattern, in which the words that vary are * too. */
+SQL_FUNCTION(kql_merge_shapes)
+{
+	Datum *shapes;
+	int count;
+
+	deconstruct_array(PG_GETARG_ARRAYTYPE_P(0), TEXTOID, -1, false, TYPALIGN_INT, &shapes, NULL,
+					  &count);
+	for (int round = 0; round < MOST_ROUNDS; round++)
+		if (!merge_once(shapes, count))
+			break;
 	PG_RETURN_ARRAYTYPE_P(construct_array(shapes, count, TEXTOID, -1, false, TYPALIGN_INT));
 }
