@@ -235,6 +235,13 @@ class Upkeep(ViewTest):
                  + "".join(self.insertion(10) for _ in range(150)))
         self.assertLess(int(self.sql("""SELECT pg_relation_size('"latest$states"')""")), 8 * 8192)
 
+    def test_large_states_are_rewritten_less_often(self):
+        self.create({"total": "summarize dcount(id), percentile(id, 50)"})
+        self.insert(100000)
+        self.sql("SET logs_am.view_batch_rows = 100;" + self.insertion(120))
+        self.assertEqual(self.unsummarized(), 120)
+        self.check()
+
     def test_a_retention_policy_does_not_shrink_it(self):
         self.insert(2000)
         self.create()

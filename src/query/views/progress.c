@@ -20,6 +20,7 @@
 typedef struct PackedHead
 {
 	int64 advanced_at;
+	int64 patience;
 	int64 next;
 } PackedHead;
 
@@ -109,12 +110,15 @@ unpack(Relation states, HeapTuple row, Progress *progress)
 	size_t size = sizeof(int64) * ArrayGetNItems(ARR_NDIM(packed), ARR_DIMS(packed));
 	PackedHead *head = (PackedHead *) ARR_DATA_PTR(packed);
 
-	check_intact(!ARR_HASNULL(packed) && size % sizeof(RowRange) == sizeof(PackedHead), states);
+	check_intact(!ARR_HASNULL(packed) && size >= sizeof(PackedHead) &&
+					 (size - sizeof(PackedHead)) % sizeof(RowRange) == 0,
+				 states);
 	progress->has_bookmark = true;
 	progress->place = row->t_self;
 	progress->advanced_at = head->advanced_at;
+	progress->patience = (int) Min(Max(head->patience, 1), MOST_PATIENCE);
 	progress->bookmark.next = head->next;
-	for (size_t i = 0; i < size / sizeof(RowRange); i++)
+	for (size_t i = 0; i < (size - sizeof(PackedHead)) / sizeof(RowRange); i++)
 		progress->bookmark.gaps = lappend(progress->bookmark.gaps, (RowRange *) (head + 1) + i);
 }
 
@@ -127,7 +131,8 @@ progress_pack(const Progress *progress)
 	RowRange *end = (RowRange *) (head + 1);
 	ListCell *cell;
 
-	*head = (PackedHead){progress->advanced_at, (int64) progress->bookmark.next};
+	*head =
+		(PackedHead){progress->advanced_at, progress->patience, (int64) progress->bookmark.next};
 	foreach (cell, progress->bookmark.gaps)
 		*end++ = *(RowRange *) lfirst(cell);
 	return PointerGetDatum(construct_array(numbers, (int) ((Datum *) end - numbers), INT8OID,

@@ -18,6 +18,8 @@
 #define PART_ALL_STALE 2
 #define FIRST_SUMMARY_PART 3
 
+#define MOST_PATIENCE 256
+
 /* The columns before the keys. */
 #define STATES_PART_COLUMN 1
 #define STATES_BOOKMARK_COLUMN 2
@@ -33,6 +35,7 @@ typedef struct Progress
 
 	Bookmark bookmark;
 	TimestampTz advanced_at;
+	int patience;          /* writers let so many times the usual rows or seconds pass */
 	ItemPointerData place; /* of the bookmark's row, which every change of the states updates */
 } Progress;
 

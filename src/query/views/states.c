@@ -3,6 +3,7 @@
 #include "access/table.h"
 #include "access/xact.h"
 #include "catalog/pg_type.h"
+#include "executor/instrument.h"
 #include "executor/spi.h"
 #include "executor/tstoreReceiver.h"
 #include "miscadmin.h"
@@ -19,6 +20,9 @@
 
 /* The relation by which statements read the states that were collected last. */
 #define FRESH "fresh"
+
+/* What an advance may write before the next one is put off. */
+#define USUAL_WAL_BYTES (1 << 20)
 
 bool recomputes_expired_groups = false;
 
@@ -260,8 +264,17 @@ add_new_rows(Edit *edit, Relation source)
 	List *ranges =
 		bookmark_advance(source, edit->snapshot, &edit->progress.bookmark, &(int64){PG_INT64_MAX});
 
-	if (ranges != NIL && collect(edit, edit->definition.partial, ranges, edit->snapshot))
-		add_to_summary(edit);
+	if (ranges == NIL || !collect(edit, edit->definition.partial, ranges, edit->snapshot))
+		return;
+
+	uint64 wal_before = pgWalUsage.wal_bytes;
+
+	add_to_summary(edit);
+
+	/* Large sketches are rewritten less often. It only doubles, since one large load says little.
+	 */
+	edit->progress.patience = (int) Min(1 + (pgWalUsage.wal_bytes - wal_before) / USUAL_WAL_BYTES,
+										2 * (uint64) edit->progress.patience);
 }
 
 /*

@@ -34,6 +34,7 @@ typedef struct LastLook
 	Oid trigger;
 	uint64 row;
 	TimestampTz time;
+	int patience;
 } LastLook;
 
 typedef struct Advance
@@ -79,16 +80,16 @@ advance_for_writer(const View *view, Relation source, Effort effort)
 static bool
 is_overdue(const LastLook *since, uint64 row, TimestampTz now)
 {
-	return row - since->row >= (uint64) batch_rows ||
-		   TimestampDifferenceExceeds(since->time, now, MOST_MILLISECONDS_BEHIND);
+	return row - since->row >= (uint64) batch_rows * since->patience ||
+		   TimestampDifferenceExceeds(since->time, now, MOST_MILLISECONDS_BEHIND * since->patience);
 }
 
 /* Those rows may lie in gaps, if others have gone on past them. */
 static bool
-has_inserted_much(Relation source)
+has_inserted_much(Relation source, int patience)
 {
 	return source->pgstat_info != NULL && source->pgstat_info->trans != NULL &&
-		   source->pgstat_info->trans->tuples_inserted >= batch_rows;
+		   source->pgstat_info->trans->tuples_inserted >= (int64) batch_rows * patience;
 }
 
 static LastLook *
@@ -121,7 +122,7 @@ after_insert(Relation source, const Trigger *trigger)
 		return;
 
 	/* Before the work, so that a statement which it makes time out gets through on its retry. */
-	*look = (LastLook){trigger->tgoid, row, now};
+	*look = (LastLook){trigger->tgoid, row, now, 1};
 	if (IsolationIsSerializable() && !is_first_look)
 		upkeep_start(source, false);
 	if (IsolationIsSerializable() || !ConditionalLockRelationOid(view.states, AccessShareLock))
@@ -129,13 +130,14 @@ after_insert(Relation source, const Trigger *trigger)
 
 	Snapshot latest = RegisterSnapshot(GetLatestSnapshot());
 	Progress progress = progress_read(&view, latest);
-	LastLook covered = {trigger->tgoid, Min(progress.bookmark.next, row), progress.advanced_at};
+	LastLook covered = {trigger->tgoid, Min(progress.bookmark.next, row), progress.advanced_at,
+						progress.patience};
 
 	UnregisterSnapshot(latest);
 	if (progress.summary == 0)
 		return;
 	if (progress_is_usable(&progress) && !is_overdue(&covered, row, now) &&
-		!has_inserted_much(source))
+		!has_inserted_much(source, progress.patience))
 		*look = covered;
 	else
 		advance_for_writer(&view, source, row <= SMALL_SOURCE_ROWS ? EFFORT_ANY : EFFORT_NEW_ROWS);
