@@ -136,6 +136,9 @@ static void
 drop_rows(Candidate *candidate, const Part *part, const RowSet *rows)
 {
 	const Victim *victim = candidate->victim;
+
+	views_lock(victim->table);
+
 	List *ranges = bulk_delete(victim->table, part, rows);
 	ListCell *cell;
 

@@ -342,12 +342,18 @@ is_behind(const Edit *edit)
 		   memcmp(&now.place, &edit->progress.place, sizeof(now.place)) != 0;
 }
 
-static Edit
-edit_begin_in_turn(const View *view)
+void
+states_lock(const View *view)
 {
 	LOCKTAG lock = lock_of(view);
 
 	LockAcquire(&lock, ExclusiveLock, false, false);
+}
+
+static Edit
+edit_begin_in_turn(const View *view)
+{
+	states_lock(view);
 
 	Edit edit = edit_begin(view, NULL);
 

@@ -26,6 +26,9 @@ typedef enum Outcome
 /* logs_am.recompute_expired_groups */
 extern bool recomputes_expired_groups;
 
+/* Waits for the view's lock. */
+void states_lock(const View *view);
+
 /* Brings the summary up to date, without waiting. */
 Outcome states_advance(const View *view, Effort effort);
 

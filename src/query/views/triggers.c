@@ -196,6 +196,15 @@ SQL_FUNCTION(logs_am_view_is_bypassed)
 	PG_RETURN_BOOL(IsLogicalWorker() || has_superclass(PG_GETARG_OID(0)));
 }
 
+void
+views_lock(Relation table)
+{
+	ListCell *cell;
+
+	foreach (cell, views_on(table))
+		states_lock(lfirst(cell));
+}
+
 static int
 compare_ranges(const ListCell *a, const ListCell *b)
 {

@@ -12,8 +12,14 @@
 void views_init(void);
 
 /*
+ * Waits for any transaction that is changing one of the table's views. Retention does so before it
+ * deletes, or that transaction might wait for its rows in turn.
+ */
+void views_lock(Relation table);
+
+/*
  * For retention, which has deleted the rows of these RowRanges and fired no trigger. The
- * snapshot still sees them. It waits for any transaction that is changing one of the table's views.
+ * snapshot still sees them.
  */
 void views_keep_expired(Relation table, Snapshot snapshot, List *ranges);
 

@@ -59,3 +59,7 @@ permutation c_snapshot b_insert b_delete b_rewrite b_more c_read
 
 # The view keeps the rows that retention drops.
 permutation b_vacuum a_begin a_insert b_expire a_commit b_read b_rewrite b_read
+
+# While it waits it holds no row, so the writer can delete one.
+permutation b_vacuum a_begin a_insert b_expire a_delete a_rollback b_read
+permutation b_vacuum a_begin a_insert b_expire a_delete a_commit b_read b_rewrite b_read
