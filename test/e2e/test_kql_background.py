@@ -18,7 +18,8 @@ TABLES = {
     "AlertEvents": "Timestamp:datetime, DeviceId:string, AlertType:string",
     "weatherstationreadings": "name:string, temperature:real",
 }
-FIRST_LINE = rf"(?:let \w+ =|set \w+ =|print |materialized_view\(|\.show queries).*|(?:{'|'.join(TABLES)}) *"
+STARTS = r"let \w+ =|set \w+ =|print |materialized_view\(|\.show queries"
+FIRST_LINE = rf"(?:{STARTS}).*|(?:{'|'.join(TABLES)}) *"
 NEXT_LINE = r"(?:[|(;)]| +\S|let |cluster\(|datetime\(|Calendar ).*|\w+ *"
 QUERY = re.compile(rf"^(?:{FIRST_LINE})(?:\n(?:{NEXT_LINE})$)+", re.MULTILINE)
 

@@ -39,7 +39,7 @@ class Reduce(DatabaseTest):
         )
 
     def check(self, query, is_seen, before=""):
-        """Compares with the patterns that the rows were made from, and each example with its row."""
+        """Compares with the patterns that made the rows, and each example with its row."""
         seen = [n for n in range(50, ROWS) if n % 97 != 0 and is_seen(n)]
         answer = json.loads(
             self.sql(

@@ -34,7 +34,7 @@ returns_unmatched(Scope scope, const Node *call, const Select *input, int *argum
 	plugin_require(scope.compiler, call, flag != NULL && flag->type == TYPE_BOOL,
 				   "true or false for return_unmatched");
 	--*argument_count;
-	return flag->integer != 0;
+	return flag != NULL && flag->integer != 0;
 }
 
 /* Adds three columns: the first and the last address of the network, and one of its buckets. */

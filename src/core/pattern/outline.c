@@ -5,7 +5,7 @@
 bool
 outline_next_word(ByteSpan text, size_t *offset, ByteSpan *word)
 {
-	for (size_t at = *offset, end = at; at < text.size; at = end)
+	for (size_t at = *offset, end; at < text.size; at = end)
 	{
 		end = at + 1;
 		if (text.data[at] >= 0x80 || ascii_is_term_byte(text.data[at]))
