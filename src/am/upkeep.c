@@ -14,6 +14,13 @@
 
 #define MAX_UPKEEPS 4
 
+typedef struct Job
+{
+	Oid database;
+	bool is_awaited;
+} Job;
+
+static Job job; /* in a worker */
 static Upkeep upkeeps[MAX_UPKEEPS];
 static int upkeep_count;
 
@@ -53,13 +60,19 @@ upkeep_start(Relation table, bool waits)
 
 	if (RelationUsesLocalBuffers(table) || !is_any_wanted(table))
 		return true;
-	memcpy(worker.bgw_extra, &MyDatabaseId, sizeof(Oid));
+	memcpy(worker.bgw_extra, &(Job){MyDatabaseId, waits}, sizeof(Job));
 	if (!RegisterDynamicBackgroundWorker(&worker, &handle))
 		return false;
 	if (waits)
 		WaitForBackgroundWorkerShutdown(handle);
 	pfree(handle);
 	return true;
+}
+
+bool
+upkeep_is_awaited(void)
+{
+	return job.is_awaited;
 }
 
 static void
@@ -95,12 +108,11 @@ logs_am_upkeep_main(Datum table)
 		/* The deadlock detector does not know that VACUUM waits for this process. */
 		{"lock_timeout", "1s"},
 	};
-	Oid database;
 
-	memcpy(&database, MyBgworkerEntry->bgw_extra, sizeof(Oid));
+	memcpy(&job, MyBgworkerEntry->bgw_extra, sizeof(Job));
 	pqsignal(SIGTERM, die);
 	BackgroundWorkerUnblockSignals();
-	BackgroundWorkerInitializeConnectionByOid(database, InvalidOid, BGWORKER_BYPASS_ALLOWCONN);
+	BackgroundWorkerInitializeConnectionByOid(job.database, InvalidOid, BGWORKER_BYPASS_ALLOWCONN);
 	for (size_t i = 0; i < lengthof(settings); i++)
 		SetConfigOption(settings[i][0], settings[i][1], PGC_SUSET, PGC_S_OVERRIDE);
 	for (int i = 0; i < upkeep_count; i++)

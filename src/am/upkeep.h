@@ -24,3 +24,6 @@ void upkeep_register(const Upkeep *upkeep);
 
 /* Does nothing if no job is wanted. Returns false if no worker is free. */
 bool upkeep_start(Relation table, bool waits);
+
+/* In a worker: whether VACUUM started it, and not a writer. */
+bool upkeep_is_awaited(void);

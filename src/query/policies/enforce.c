@@ -26,9 +26,10 @@
 #define LOOK_INTERVAL USECS_PER_SEC
 #define INTERVAL_AFTER_WORKER (10 * USECS_PER_SEC)
 
-/* It rests for a multiple of the time by which a look was longer than this. */
+/* It rests for a multiple of a look's time. Only after a long one does that hold for new segments.
+ */
 #define LONG_LOOK (USECS_PER_SEC / 4)
-#define REST_FACTOR 20
+#define REST_FACTOR 50
 
 /* A writer drops so many segments and frees as many. A worker does the rest. */
 #define WRITER_BUDGET 32
@@ -55,6 +56,7 @@ typedef struct Watch
 typedef struct Round
 {
 	Retention policy;
+	Oid only_table; /* or InvalidOid for all under the policy */
 	bool is_writer;
 	bool needs_worker;
 } Round;
@@ -99,12 +101,14 @@ lock_policy(Round *round)
 }
 
 static List *
-open_tables_under(const Retention *policy)
+open_tables_of(const Round *round)
 {
+	const Retention *policy = &round->policy;
+	bool is_apart = OidIsValid(round->only_table) && policy->max_bytes == NO_LIMIT;
 	List *tables = NIL;
 	ListCell *cell;
 
-	foreach (cell, leaf_tables(policy->table))
+	foreach (cell, leaf_tables(is_apart ? round->only_table : policy->table))
 	{
 		Relation leaf = open_unless_locked(lfirst_oid(cell));
 		Retention nearest;
@@ -141,7 +145,7 @@ apply_policy(void *argument)
 		return;
 
 	OwnerScope scope = owner_scope_enter(relation_owner(policy->table));
-	Dropping dropping = {.tables = open_tables_under(policy),
+	Dropping dropping = {.tables = open_tables_of(round),
 						 .column = policy->column,
 						 .before = age_limit(policy),
 						 .max_bytes = policy->max_bytes,
@@ -246,9 +250,13 @@ look_at(Watch *watch, Relation table, List **done)
 	*done = lappend_oid(*done, round.policy.table);
 	if (!round.needs_worker)
 		run_round(&round);
+
+	int64 duration = GetCurrentTimestamp() - start;
+
+	watch->next_look = Max(watch->next_look, start + duration * REST_FACTOR);
+	watch->rests_until = start + (duration - LONG_LOOK) * REST_FACTOR;
 	if (round.needs_worker && upkeep_start(table, false))
-		watch->next_look = start + INTERVAL_AFTER_WORKER;
-	watch->rests_until = start + (GetCurrentTimestamp() - start - LONG_LOOK) * REST_FACTOR;
+		watch->next_look = Max(watch->next_look, start + INTERVAL_AFTER_WORKER);
 }
 
 /* So late that nobody waits long for the deletes, and that the policy is as good as committed. */
@@ -333,7 +341,8 @@ has_policy(Relation table)
 static void
 apply_in_worker(Relation table)
 {
-	Round round = {.is_writer = false};
+	/* VACUUM comes to each partition. */
+	Round round = {.only_table = upkeep_is_awaited() ? RelationGetRelid(table) : InvalidOid};
 
 	if (retention_find(table, &round.policy))
 		run_round(&round);
