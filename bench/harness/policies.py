@@ -1,4 +1,4 @@
-"""Loads the data set's files as bare lines, without an update policy and with one that parses them."""
+"""Loads the data set's files as bare lines, without and with an update policy that parses them."""
 
 import contextlib
 import statistics
@@ -46,8 +46,8 @@ def time_policies(engine: Postgres, results: Results) -> None:
     print("Loads without and with an update policy", flush=True)
     with contextlib.ExitStack() as cleanup:
         cleanup.callback(engine.run, CLEAN_UP)
-        rounds = [[load_seconds(engine, policy, has) for has in (False, True)] for _ in range(ROUNDS)]
-    without, with_policy = (statistics.median(times) for times in zip(*rounds))
+        times = [load_seconds(engine, policy, has) for has in (False, True) * ROUNDS]
+    without, with_policy = statistics.median(times[::2]), statistics.median(times[1::2])
     results.policy_loads = {"Without a policy": without, "With the policy": with_policy}
     if with_policy > MOST_RATIO * without:
         results.notes.append("The update policy more than doubled the load's time.")

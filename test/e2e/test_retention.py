@@ -161,9 +161,10 @@ class Retention(PolicyTest):
         self.kql(".alter-merge table t policy retention maxsize = '1MB'")
 
         def load(rounds):
-            return int(self.sql("".join(f"""INSERT INTO t SELECT now(), {n}, md5(random()::text)
-                FROM generate_series(1, 8000);""" for n in rounds)
-                + "SELECT pg_relation_size('t')"))
+            insert = """INSERT INTO t SELECT now(), {}, md5(random()::text)
+                        FROM generate_series(1, 8000);"""
+            inserts = "".join(map(insert.format, rounds))
+            return int(self.sql(inserts + "SELECT pg_relation_size('t')"))
 
         load(range(20))
         kept = [int(n) for n in self.sql("SELECT DISTINCT id FROM t ORDER BY 1").split()]

@@ -84,9 +84,9 @@ class UpdatePolicies(PolicyTest):
     def test_large_batches(self):
         self.sql("""ALTER TABLE parsed ADD gone int, ADD note text, ALTER n SET NOT NULL;
             ALTER TABLE parsed DROP gone; CREATE TABLE totals (n bigint) USING logs_am;
-            CREATE TABLE odd (n int) USING logs_am;""" + alter()
-            + alter("totals", query="raw | summarize n = count()")
-            + alter("odd", "parsed", "parsed | where n % 1000 == 1 | project n"))
+            CREATE TABLE odd (n int) USING logs_am;""")
+        self.sql(alter() + alter("totals", query="raw | summarize n = count()")
+                 + alter("odd", "parsed", "parsed | where n % 1000 == 1 | project n"))
         for workers in 0, 2:
             with self.subTest(workers=workers):
                 self.sql(f"""TRUNCATE raw, parsed, totals, odd;
@@ -101,13 +101,15 @@ class UpdatePolicies(PolicyTest):
 
     def test_parsed_columns_match_those_of_a_heap_table(self):
         self.sql("""CREATE TABLE lines USING logs_am AS
-            SELECT g, CASE g % 5 WHEN 0 THEN NULL WHEN 1 THEN 'other' WHEN 2 THEN 'a=' || g || ' b=x'
-                      ELSE 'a=' || md5(g::text) || repeat('é', g % 3 * 600) || ' b=' || g END AS line
+            SELECT g, CASE g % 5 WHEN 0 THEN NULL WHEN 1 THEN 'other'
+                WHEN 2 THEN 'a=' || g || ' b=x'
+                ELSE 'a=' || md5(g::text) || repeat('é', g % 3 * 600) || ' b=' || g END AS line
             FROM generate_series(1, 12000) g; CREATE TABLE twin AS TABLE lines""")
         for kind in "simple", "relaxed", "regex":
             query = f"""| parse kind={kind} line with 'a=' a ' b=' b:long
                         | where b % 7 != 0 or isnull(b) | project g, a, b | sort by g"""
-            self.assertEqual(self.sql(kql_call("lines " + query)), self.sql(kql_call("twin " + query)))
+            self.assertEqual(self.sql(kql_call("lines " + query)),
+                             self.sql(kql_call("twin " + query)))
 
     def test_writers_side_by_side(self):
         self.sql(alter())
@@ -142,8 +144,8 @@ class UpdatePolicies(PolicyTest):
     def test_partitions(self):
         self.sql("""DROP TABLE raw; CREATE TABLE raw (n bigint) PARTITION BY RANGE (n);
             GRANT SELECT ON raw TO PUBLIC;
-            CREATE TABLE low PARTITION OF raw FOR VALUES FROM (0) TO (100) USING logs_am;"""
-            + alter() + "CREATE TABLE high PARTITION OF raw DEFAULT USING logs_am;")
+            CREATE TABLE low PARTITION OF raw FOR VALUES FROM (0) TO (100) USING logs_am;""")
+        self.sql(alter() + "CREATE TABLE high PARTITION OF raw DEFAULT USING logs_am;")
         self.assertEqual(self.sql(f"""BEGIN; {rows(91, 110)} {rows(1, 5, 'low')}
             UPDATE raw SET n = n + 1000; UPDATE raw SET n = n - 1000;
             SELECT count(*) FROM parsed; COMMIT"""), "25")
@@ -197,7 +199,8 @@ class UpdatePolicies(PolicyTest):
     def test_it_runs_as_the_owner_of_the_target(self):
         self.sql(f"""GRANT INSERT, TRIGGER ON raw TO {self.other};
             CREATE TABLE factors AS SELECT 1 AS k, 2 AS factor; GRANT SELECT ON factors TO PUBLIC;
-            {alter(query="raw | extend k = 1 | lookup factors on k | project n, factor * n")}""")
+            {alter(query="raw | extend k = 1 | lookup factors on k | project n, factor * n")}
+            ALTER TABLE factors RENAME TO multiples""")
         other = f"SET ROLE {self.other};"
         self.sql(other + "CREATE TEMP TABLE factors AS SELECT 1 AS k, 9 AS factor;" + rows(1, 3))
         self.assert_in_step(3)
@@ -218,8 +221,8 @@ class UpdatePolicies(PolicyTest):
         for grant in "SELECT", "TRIGGER":
             self.assertIn("denied for table raw", self.sql_error(as_other))
             self.sql(f"GRANT {grant} ON raw TO {self.other}")
-        self.sql("ALTER TABLE raw ENABLE ROW LEVEL SECURITY; CREATE POLICY few ON raw USING (n < 3);"
-                 + as_other)
+        self.sql("ALTER TABLE raw ENABLE ROW LEVEL SECURITY;"
+                 "CREATE POLICY few ON raw USING (n < 3);" + as_other)
         self.sql(rows(1, 9))
         self.assertEqual(self.count("parsed"), 2)
 

@@ -76,8 +76,9 @@ find_policy_table(void *context, const char *schema, const char *name, Arena *ar
 	if (spelled.table == policy->source)
 		table->rows_sql = catalog->new_rows_sql;
 
-	/* A stored function gives a schema, and follows renames by itself. */
-	if (catalog->binds && binding == NULL && (schema == NULL || spelled.table == policy->source))
+	/* A stored function follows renames by itself, and may stop using a table. */
+	if (catalog->binds && binding == NULL &&
+		(strcasestr(policy->query, spelled.name) != NULL || spelled.table == policy->source))
 		policy->bindings = lappend(policy->bindings, arena_copy(arena, &spelled, sizeof(spelled)));
 	return table;
 }
