@@ -11,7 +11,7 @@
 /* Finds the next term from *offset on and moves *offset to its end; false when there is none. */
 bool term_next(ByteSpan text, size_t *offset, ByteSpan *term);
 
-/* Equal for terms that are equal when case is ignored. Stored in blooms. */
+/* Equal for terms that are equal when case is ignored. Stored in blooms; orders lexicons. */
 typedef uint64_t TermHash;
 TermHash term_hash(ByteSpan term);
 

@@ -108,6 +108,10 @@ scan_column_entry_count(const ScanColumns *columns, int column)
 	const ColumnInfo *info = scan_stored_info(columns, column);
 	const DerivedColumn *derived = as_derived(columns, column);
 
+	if (derived != NULL && derived->opening != 0 &&
+		derived->opening != stripe_opening(columns->part->stripe))
+		return 0;
+
 	/* A path may have lost its kernels since the part began. */
 	if (derived != NULL)
 		return as_computed(columns, derived->expr->only_column) == NULL ? derived->entry_count : 0;

@@ -33,6 +33,7 @@ struct DerivedColumn
 	VectorExpr *expr; /* over the table's columns */
 	uint32 entry_count;
 	Entries entries;
+	uint64 opening; /* unless 0, the entries hold only until the reader opens another stripe */
 };
 
 /* Makes the scope's expressions use derived columns from now on, and adds those to `derived`. */

@@ -27,6 +27,7 @@ start_part(DerivedColumn *column, ScanColumns *columns, const RowSet *rows)
 
 	length->of_null = expr_on_value(column->expr, (NullableDatum){0, true}, &columns->scratch);
 	column->entry_count = 0;
+	column->opening = 0;
 	if (info == NULL || codes.count == 0 || codes.count > Min(BATCH_ROWS, rowset_count(rows)))
 		return true;
 	if (length->generation != scan_column_entries(columns, text)->generation)
@@ -41,6 +42,7 @@ start_part(DerivedColumn *column, ScanColumns *columns, const RowSet *rows)
 		length->generation = scan_column_entries(columns, text)->generation;
 	}
 	column->entry_count = codes.count;
+	column->opening = stripe_opening(columns->part->stripe); /* a recovered one has other codes */
 	return true;
 }
 

@@ -86,7 +86,8 @@ keep_matched(const Condition *test, ScanColumns *columns, RowSetPool *pool, RowS
 		rowset_copy(matched, unmatched);
 		if (!keep_alternative(test, i, columns, matched))
 			return false;
-		rowset_subtract(unmatched, matched);
+		if (!rowset_is_empty(matched))
+			rowset_subtract(unmatched, matched);
 	}
 	rowset_subtract(rows, unmatched);
 	return true;

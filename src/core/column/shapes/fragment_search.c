@@ -25,6 +25,7 @@ typedef struct FragmentSearch
 	bool slots_have_terms;
 	SlotTest **tests; /* for each shape, once there is any */
 	RowSet *found;
+	bool may_have_strays; /* found rows that were not asked about */
 } FragmentSearch;
 
 static DictionaryId
@@ -165,6 +166,9 @@ search_slots(FragmentSearch *search, uint32_t code, WantedRows rows, RowSet *set
 		rowset_subtract(unmatched, matched);
 	}
 	rowset_subtract(ranks, unmatched);
+	if (rowset_is_empty(ranks))
+		return true;
+	search->may_have_strays = true;
 	return shape_add_rows_of_ranks(search->reader, code, ranks, search->found);
 }
 
@@ -205,7 +209,8 @@ search_gaps(FragmentSearch *search, const bool *is_open, const ReferenceTest *re
 	for (uint32_t code = 0; code < reader->codes.code_count; code++)
 		if (search->tests[code] != NULL && !search_slots(search, code, wanted, chosen))
 			return false;
-	rowset_intersect(search->found, rows);
+	if (search->may_have_strays)
+		rowset_intersect(search->found, rows);
 	return true;
 }
 
