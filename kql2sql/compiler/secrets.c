@@ -67,6 +67,15 @@ is_clean_close(const char *quote, StringLiteral string)
 	return quote == string.content_end && strchr(" \t\r\n,;:|)]}", *string.end) != NULL;
 }
 
+/* A comment counts as a string without content, so that its quotes open none. */
+static StringLiteral
+string_or_comment_at(const char *at)
+{
+	if (at[0] == '/' && at[1] == '/')
+		return (StringLiteral){at, at, at + strcspn(at, "\r\n")};
+	return strchr("'\"@`", *at) != NULL ? string_at(at) : (StringLiteral){0};
+}
+
 bool
 kql_mask_secrets(char *text)
 {
@@ -82,26 +91,22 @@ kql_mask_secrets(char *text)
 	{
 		char c = *at;
 		bool is_hidden = at >= hidden_from && at < hidden_to;
+		bool is_token = at >= plain.end;
+		StringLiteral found = is_token ? string_or_comment_at(at) : (StringLiteral){0};
+		StringLiteral secret = {0};
 
-		if (at >= plain.end && (c == '\'' || c == '"' || c == '@' || c == '`'))
-		{
-			StringLiteral string = string_at(at);
+		if (found.content != NULL)
+			plain = found;
 
-			plain = string.content != NULL ? string : plain;
-		}
-
-		/* Inside a secret only its last h can start one that reaches further. */
-		if ((c | 0x20) == 'h' && !is_in_word && hidden_to - at <= 2 &&
+		/* What was wrongly taken for a secret must not swallow the start of a real one. */
+		if ((c | 0x20) == 'h' && !is_in_word && (is_token || hidden_to - at <= 2) &&
 			!is_clean_close(at + 1, plain))
+			secret = string_at(at + 1);
+		if (secret.content != NULL)
 		{
-			StringLiteral secret = string_at(at + 1);
-
-			if (secret.content != NULL)
-			{
-				hidden_from = secret.content;
-				hidden_to = secret.content_end;
-				has_secrets = true;
-			}
+			hidden_from = hidden_to > secret.content ? at : secret.content;
+			hidden_to = hidden_to > secret.content_end ? hidden_to : secret.content_end;
+			has_secrets = true;
 		}
 		is_in_word = is_word_byte(c);
 		if (!is_hidden || c == '\n')

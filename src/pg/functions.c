@@ -3,6 +3,7 @@
 #include "catalog/objectaccess.h"
 #include "catalog/pg_proc.h"
 #include "nodes/nodeFuncs.h"
+#include "parser/parse_func.h"
 #include "utils/acl.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
@@ -59,4 +60,14 @@ char *
 cstring_argument(FunctionCallInfo fcinfo, int position)
 {
 	return PG_ARGISNULL(position) ? NULL : text_to_cstring(PG_GETARG_TEXT_PP(position));
+}
+
+Oid
+extension_function(const char *name)
+{
+	ObjectWithArgs *wanted = makeNode(ObjectWithArgs);
+
+	wanted->objname = list_make2(makeString("logs_am"), makeString(pstrdup(name)));
+	wanted->args_unspecified = true;
+	return LookupFuncWithArgs(OBJECT_FUNCTION, wanted, false);
 }

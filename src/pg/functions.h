@@ -29,3 +29,6 @@ void check_may_execute(Oid function, Oid role);
 /* A call frame to use many times. `expr` tells a polymorphic function its types. */
 FunctionCallInfo function_call_create(Oid function, Expr *expr, int argument_count, Oid collation,
 									  Node *context);
+
+/* The function logs_am.NAME, of which there must be exactly one. */
+Oid extension_function(const char *name);

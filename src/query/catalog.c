@@ -12,7 +12,6 @@
 #include "mb/pg_wchar.h"
 #include "miscadmin.h"
 #include "nodes/makefuncs.h"
-#include "parser/parse_func.h"
 #include "utils/acl.h"
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
@@ -20,6 +19,7 @@
 #include "utils/syscache.h"
 
 #include "pg/citus.h"
+#include "pg/functions.h"
 #include "query/policies/functions.h"
 #include "query/shards/spread.h"
 #include "query/views/views.h"
@@ -170,11 +170,9 @@ query_texts(void *context, const char *sql, Arena *arena)
 static const KqlTable *
 describe_command(void *context, const char *name, Arena *arena)
 {
-	List *names = list_make2(makeString("logs_am"), makeString(pstrdup(name)));
 	TupleDesc descriptor;
 
-	if (get_func_result_type(LookupFuncName(names, -1, &(Oid){0}, false), NULL, &descriptor) !=
-		TYPEFUNC_COMPOSITE)
+	if (get_func_result_type(extension_function(name), NULL, &descriptor) != TYPEFUNC_COMPOSITE)
 		elog(ERROR, "logs_am.%s() does not return rows", name);
 
 	KqlColumn *columns = ARENA_ARRAY(arena, KqlColumn, descriptor->natts);

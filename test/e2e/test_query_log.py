@@ -1,5 +1,6 @@
 """.show queries, .show running queries, and their views."""
 
+import itertools
 import json
 
 from support import DatabaseTest, kql_call, output_of, psql, wait_until
@@ -144,6 +145,15 @@ class QueryLog(DatabaseTest):
         for literal in r"h'a\'b\\' x", "h@'a''b\\' x", "h'ż\"ółw' x":
             masked = self.sql(f"SELECT logs_am.mask_secrets($k${literal}$k$)")
             self.assertRegex(masked, r"^h@?'\*+' x$")
+
+    def test_no_valid_text_exposes_a_secret(self):
+        pieces = ["'a'", '"h"', "'5 h'", "@'c:\\'", "'it\\'s'", "path", "h'b'", "```h'```", "1h",
+                  "// h' it's\n", '"say h\'"']
+        secrets = ["h'S'", 'h"S S"', "h@'S''S'", "h' S'", "h'S\\'S'", "h'S\"S'", "h```S'S```"]
+        texts = [" ".join(words) for words in itertools.product(pieces, pieces, pieces, secrets)]
+        self.assertEqual(self.sql(f"""SELECT t
+            FROM json_array_elements_text($k${json.dumps(texts)}$k$) t
+            WHERE logs_am.mask_secrets(t) ~ 'S' LIMIT 5"""), "")
 
     def test_secrets_stay_out(self):
         query = "t | where message == h'hunter2'"

@@ -103,6 +103,13 @@ class ResultsCache(DatabaseTest):
         self.sql(f"PREPARE p AS {COUNT} CREATE VIEW v AS {COUNT} {ADD_ROW}")
         self.assertEqual(self.sql(COUNT), "4")
 
+    def test_what_is_written_is_fresh(self):
+        self.sql(f"CREATE MATERIALIZED VIEW m AS {COUNT}")
+        self.sql(COUNT + ADD_ROW)
+        self.assertEqual(self.sql(f"""REFRESH MATERIALIZED VIEW m; CREATE TABLE c AS {COUNT}
+            INSERT INTO c SELECT * FROM kql_rows('{OPTION} t | count') AS r(n bigint);
+            TABLE m; TABLE c; {COUNT}""").split(), ["4", "4", "4", "3"])
+
     def test_not_across_roles_or_revoked_grants(self):
         as_ann = f"SET ROLE {self.ann};"
         self.assertEqual(self.sql(as_ann + COUNT), "3")

@@ -4,6 +4,7 @@ use strict;
 use warnings;
 
 use LogsNode;
+use PostgreSQL::Test::Utils;
 use Test::More;
 
 my $primary = start_node('primary', "autovacuum = off\nrestart_after_crash = on", allows_streaming => 1);
@@ -40,6 +41,7 @@ sub expand
 	s/\$__timeGroupAlias\((.*?)\)/\$__timeGroup($1) AS "time"/g;
 	s/\$__timeGroup\((.*?), 5m\)/floor(extract(epoch from $1)\/300)*300/g;
 	s/\$__timeGroup\((.*?), 1500ms\)/floor(extract(epoch from $1)\/1.5)*1.5/g;
+	s/\$__timeGroup\((.*?), 30d\)/floor(extract(epoch from $1)\/2.592e+06)*2.592e+06/g;
 	s/\$__time\((.*?)\)/$1 AS "time"/g;
 	s/\$__timeEpoch\((.*?)\)/extract(epoch from $1) as "time"/g;
 	s/\$__unixEpochFilter\((.*?)\)/$1 >= 1709632800 AND $1 <= 1709636400/g;
@@ -80,6 +82,7 @@ for my $c ('at', 'bare', '"Ticks"')
 	push @panels, map { [ kql($_->[0]), $_->[1] ] }
 	  [ "$filtered \$__timeGroupAlias($c, 5m), $sorted", $series ],
 	  [ "$filtered time = \$__timeGroup($c, 1500ms), $sorted", $series =~ s/5m/1500ms/r ],
+	  [ "$filtered time = \$__timeGroup($c, 30d), $sorted", $series =~ s/5m/30d/r ],
 	  [ "$filtered time = bin($name, \$__interval), $sorted", $series ],
 	  [ "$filtered time = bin($name, \$__interval_ms * 1ms), $sorted", $series ],
 	  [ "$found | project \$__time($c), message | sort by time", $lines ],
@@ -138,5 +141,15 @@ is( $primary->safe_psql(
 		'postgres', "INSERT INTO logs (host) VALUES ('x'); SELECT count(*) FROM logs_am.queries; $tile"),
 	"0\n" . ($before + 1),
 	'a crash empties the log and the cache');
+
+# A limit on the size of files makes shared memory fail, as a full /dev/shm does.
+$primary->restart;
+my $starved = open_session($primary);
+system_or_bail('prlimit', '--fsize=4000000', '--pid', ask($starved, 'SELECT pg_backend_pid()'));
+is(ask($starved, "$tile SELECT count(*) FROM logs_am.queries"),
+	($before + 1) . "\n0", 'queries run without shared memory');
+like(slurp_file($primary->logfile),
+	qr/does without the logs_am results cache/, 'and the log says so');
+close_session($starved);
 
 done_testing();

@@ -4,11 +4,11 @@
 #include "core/time/datetime.h"
 
 #define MAX_CAPTURES 4
-#define TIME_GROUP "floor ( extract ( epoch from $c ) / $n ) * $n"
+#define TIME_GROUP "floor ( extract ( epoch from $c ) / $n ) * $="
 
 /*
- * In the SQL, $c takes a column, $n a number, $s a string and $t the name "time". In the KQL, $0
- * is the first of what they took, and $0s that number as seconds.
+ * In the SQL, $c takes a column, $n a number, $= the divisor again, $s a string and $t
+ * the name "time". In the KQL, $0 is the first of what they took, and $0s that number as seconds.
  */
 typedef struct Macro
 {
@@ -38,6 +38,12 @@ has_type(const Token *token, KqlType type)
 	return token->literal != NULL && token->literal->type == type && !token->literal->is_null;
 }
 
+static double
+number_in(const Token *token)
+{
+	return has_type(token, TYPE_REAL) ? token->literal->real : (double) token->literal->integer;
+}
+
 static bool
 is_word(ByteSpan word, const char *text)
 {
@@ -63,6 +69,8 @@ match_word(ByteSpan word, const Token *token)
 		return token->kind == TOKEN_WORD || has_type(token, TYPE_STRING);
 	if (is_word(word, "$n"))
 		return has_type(token, TYPE_LONG) || has_type(token, TYPE_REAL);
+	if (is_word(word, "$="))
+		return match_word(span_of_string("$n"), token) && number_in(token) == number_in(token - 3);
 	if (is_word(word, "$s"))
 		return has_type(token, TYPE_STRING);
 	if (is_word(word, "$t"))
@@ -106,11 +114,11 @@ add_capture(ByteBuffer *out, Capture capture)
 		add_token(out, *capture.token, TOKEN_SYMBOL, "]", NULL);
 }
 
+/* Grafana writes 30 days as 2.592e+06. */
 static const Constant *
 as_seconds(Compiler *compiler, const Token *number)
 {
-	const char *text = compiler_format(compiler, "%.*ss", (int) (number->end - number->start),
-									   compiler->text.data + number->start);
+	const char *text = compiler_format(compiler, "%.7fs", number_in(number));
 
 	return literal_from_text(compiler, TYPE_TIMESPAN, text, number->start);
 }

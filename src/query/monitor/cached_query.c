@@ -17,7 +17,6 @@
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/planner.h"
-#include "parser/parse_func.h"
 #include "parser/parsetree.h"
 #include "tcop/pquery.h"
 #include "tcop/tcopprot.h"
@@ -80,8 +79,7 @@ cached_rows_call(Query *query, List *functions, List *options)
 	List *arguments =
 		list_make2(reference_constant(PG_NODE_TREEOID, tree),
 				   reference_constant(OIDVECTOROID, buildoidvector(ids, list_length(functions))));
-	Oid function = LookupFuncName(list_make2(makeString("logs_am"), makeString("cached_rows")), -1,
-								  &(Oid){0}, false);
+	Oid function = extension_function("cached_rows");
 	FuncExpr *call = makeFuncExpr(function, RECORDOID, list_concat(arguments, options), InvalidOid,
 								  InvalidOid, COERCE_EXPLICIT_CALL);
 
@@ -176,10 +174,9 @@ replace_cached_subqueries(Query *query)
 static PlannedStmt *
 plan_with_cache(Query *query, const char *source, int options, ParamListInfo parameters)
 {
-	/* EXPLAIN shows the plan of the query itself, and what is stored must not be stale. */
+	/* EXPLAIN shows the plan of the query itself. */
 	if (query->commandType == CMD_SELECT && !query->hasModifyingCTE &&
-		(ActivePortal == NULL || (ActivePortal->commandTag != CMDTAG_EXPLAIN &&
-								  ActivePortal->commandTag != CMDTAG_REFRESH_MATERIALIZED_VIEW)))
+		(ActivePortal == NULL || ActivePortal->commandTag != CMDTAG_EXPLAIN))
 		replace_cached_subqueries(query);
 	return (previous_planner != NULL ? previous_planner : standard_planner)(query, source, options,
 																			parameters);

@@ -2,6 +2,7 @@
 
 #include "storage/dsm.h"
 #include "storage/shmem.h"
+#include "utils/resowner.h"
 
 /* These few bytes come out of the spare room that the server's own shared memory always has. */
 static pg_atomic_uint32 *
@@ -24,14 +25,19 @@ static dsm_segment *
 try_to_create(const RingAccess *access)
 {
 	MemoryContext caller = CurrentMemoryContext;
+	ResourceOwner owner = CurrentResourceOwner;
 	dsm_segment *volatile segment = NULL;
 
+	/* An owner would report what a failure leaves behind as a leak. */
+	CurrentResourceOwner = NULL;
 	PG_TRY();
 	{
 		segment = dsm_create(sizeof(SharedRing) + access->header_size + access->capacity, 0);
+		CurrentResourceOwner = owner;
 	}
 	PG_CATCH();
 	{
+		CurrentResourceOwner = owner;
 		if (ERRCODE_TO_CATEGORY(geterrcode()) != ERRCODE_INSUFFICIENT_RESOURCES)
 			PG_RE_THROW();
 		MemoryContextSwitchTo(caller);
