@@ -19,11 +19,15 @@
 #define SMALL_TABLE_GROUPS (3 * BATCH_ROWS - 1)
 #define SMALL_TABLE_TURNS 16
 
+/* Splitting a partition with more groups than this is quicker than merging it. */
+#define LARGE_PARTITION_GROUPS (1 << 18)
+
 /* A spill that is being merged back, partition by partition. */
 typedef struct Backlog
 {
 	Spill *spill;
 	int next_partition;
+	bool has_large_partitions; /* one was, and they are much alike */
 } Backlog;
 
 struct Grouper
@@ -308,15 +312,21 @@ next_released(Grouper *grouper, ColumnLoader load)
 	return NULL;
 }
 
-static void
-spill_all(Grouper *grouper)
+static Spill *
+overflow_of(Grouper *grouper)
 {
 	if (grouper->overflow == NULL)
 		grouper->overflow = spill_create(grouper->exported_descriptor, grouper->keys,
 										 grouper->key_count, grouper->depth);
+	return grouper->overflow;
+}
+
+static void
+spill_all(Grouper *grouper)
+{
 	release_all(grouper);
 	for (Batch *batch; (batch = next_released(grouper, load_states)) != NULL;)
-		spill_write(grouper->overflow, batch);
+		spill_write(overflow_of(grouper), batch);
 }
 
 /* What the arrays would grow by if the next batch were all new groups. */
@@ -418,7 +428,7 @@ work_off_backlog(Grouper *grouper)
 {
 	Backlog *backlog = &grouper->backlogs[grouper->depth - 1];
 
-	if (backlog->next_partition == SPILL_PARTITIONS)
+	if (backlog->next_partition == spill_partition_count(backlog->spill))
 	{
 		spill_destroy(backlog->spill);
 		grouper->depth--;
@@ -427,8 +437,14 @@ work_off_backlog(Grouper *grouper)
 	for (Batch *batch; (batch = spill_read(backlog->spill, backlog->next_partition)) != NULL;)
 	{
 		CHECK_FOR_INTERRUPTS();
-		grouper_merge(grouper, batch);
+		if (backlog->has_large_partitions)
+			spill_write(overflow_of(grouper), batch);
+		else
+			grouper_merge(grouper, batch);
 	}
+	backlog->has_large_partitions |=
+		grouper->depth < SPILL_DEEPEST &&
+		(grouper->overflow != NULL || grouper->table->count > LARGE_PARTITION_GROUPS);
 	backlog->next_partition++;
 	grouper_close(grouper);
 }

@@ -11,10 +11,16 @@
 
 #include "core/base/hash.h"
 #include "exec/hash/spill.h"
+#include "exec/settings.h"
 #include "pg/allocator.h"
 
 /* A larger row has a block of its own. */
 #define BLOCK_BYTES (16 << 10)
+
+/* The first round takes as many as a quarter of the memory allows, so that it is mostly the last.
+ */
+#define FEWEST_PARTITIONS 32
+#define MOST_PARTITIONS 512
 
 typedef struct Block
 {
@@ -44,7 +50,8 @@ struct Spill
 	int depth;
 	BufFile *file; /* once needed */
 	Scratch scratch;
-	Partition partitions[SPILL_PARTITIONS];
+	int partition_count;
+	Partition partitions[FLEXIBLE_ARRAY_MEMBER];
 };
 
 Spill *
@@ -55,16 +62,25 @@ spill_create(TupleDesc descriptor, KeyType *keys, int key_count, int depth)
 	MemoryContext caller = MemoryContextSwitchTo(context);
 	Allocator allocator = context_allocator(context);
 	ValueType *types = palloc(sizeof(ValueType) * descriptor->natts);
-	Spill *spill = palloc(sizeof(Spill));
+	size_t affordable = depth == 0 ? hash_memory_limit() / 4 / BLOCK_BYTES : 0;
+	int count = (int) Min(Max(affordable, FEWEST_PARTITIONS), MOST_PARTITIONS);
+	Spill *spill = palloc0(sizeof(Spill) + sizeof(Partition) * count);
 
-	*spill = (Spill){context, types, descriptor->natts, keys, key_count, depth};
+	*spill = (Spill){context,   types, descriptor->natts,       keys,
+					 key_count, depth, .partition_count = count};
 	for (int column = 0; column < descriptor->natts; column++)
 		types[column] = attribute_type(descriptor, column);
-	for (int partition = 0; partition < SPILL_PARTITIONS; partition++)
+	for (int partition = 0; partition < count; partition++)
 		bytes_init(&spill->partitions[partition].written, &allocator);
 	scratch_init(&spill->scratch);
 	MemoryContextSwitchTo(caller);
 	return spill;
+}
+
+int
+spill_partition_count(const Spill *spill)
+{
+	return spill->partition_count;
 }
 
 static inline size_t
@@ -177,7 +193,8 @@ spill_write(Spill *spill, Batch *batch)
 			hash = hash_word(hash) + (value.isnull ? 0 : key_hash(&spill->keys[key], value.value));
 		}
 
-		Partition *partition = &spill->partitions[hash_word(hash) % SPILL_PARTITIONS];
+		Partition *partition =
+			&spill->partitions[(hash_word(hash) >> 32) * spill->partition_count >> 32];
 
 		for (uint32 copies = batch->weights != NULL ? batch->weights[row] : 1; copies > 0; copies--)
 			add_row(spill, partition, batch->columns, row);

@@ -5,8 +5,6 @@
 
 #include "exec/hash/keys.h"
 
-#define SPILL_PARTITIONS 128
-
 /* Past this many rounds of partitioning, what is left cannot be split: it has too few keys. */
 #define SPILL_DEEPEST 5
 
@@ -14,6 +12,8 @@ typedef struct Spill Spill;
 
 /* Equal keys get the same partition in all spills of the same depth. */
 Spill *spill_create(TupleDesc descriptor, KeyType *keys, int key_count, int depth);
+
+int spill_partition_count(const Spill *spill);
 
 /* A weighted row is written as often as it counts. */
 void spill_write(Spill *spill, Batch *batch);

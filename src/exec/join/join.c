@@ -406,7 +406,8 @@ produce_join(BatchNode *node)
 		}
 		else if (join->depth == 0)
 			return NULL;
-		else if (++join->backlogs[join->depth - 1].partition < SPILL_PARTITIONS)
+		else if (++join->backlogs[join->depth - 1].partition <
+				 spill_partition_count(join->backlogs[join->depth - 1].spills[BUILD]))
 			build(join);
 		else
 			drop_backlog(join);
