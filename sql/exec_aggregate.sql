@@ -80,6 +80,8 @@ SELECT 'partitioned: ' || ours.shape(replace(:'joined', 'logs', 'days')),
 SET work_mem = '64kB';
 TABLE ours.failures;
 SELECT 'spilled: ', ours.figure('Spills', :'many') > 0, ours.figure('Spills', :'joined') > 0;
+\set wide 'SELECT length(line), count(*), sum(n) FROM (SELECT repeat(message, id % 900) AS line, count(*) AS n FROM logs WHERE id < 1500 GROUP BY 1) lines GROUP BY 1'
+SELECT 'rows larger than a block: ' || ours.check(:'wide'), ours.figure('Spills', :'wide') > 0;
 RESET work_mem;
 
 SET max_parallel_workers_per_gather = 2;

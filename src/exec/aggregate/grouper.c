@@ -13,10 +13,12 @@
 
 /*
  * A full table with hardly more rows than groups has gained nothing by its size. For some times as
- * many rows again it is then spilled while it still fits the processor's cache.
+ * many rows again it is then spilled while it still fits the processor's cache. After that one of
+ * middle size shows whether the rows have changed.
  */
 #define LEAST_ROWS_PER_GROUP 1.5
 #define SMALL_TABLE_GROUPS (3 * BATCH_ROWS - 1)
+#define MIDDLE_TABLE_GROUPS (30 * BATCH_ROWS)
 #define SMALL_TABLE_TURNS 16
 
 /* Splitting a partition with more groups than this is quicker than merging it. */
@@ -53,6 +55,7 @@ struct Grouper
 	Scratch scratch;
 
 	uint64 rows_added; /* to this table */
+	bool merges_little;
 	int64 rows_for_small_tables;
 	Spill *overflow;
 	Backlog backlogs[SPILL_DEEPEST];
@@ -119,7 +122,7 @@ grouper_clear(Grouper *grouper)
 	while (grouper->depth > 0)
 		spill_destroy(grouper->backlogs[--grouper->depth].spill);
 	grouper->is_releasing = false;
-	grouper->rows_for_small_tables = 0;
+	grouper->merges_little = false;
 	start_empty(grouper, 0);
 }
 
@@ -354,9 +357,10 @@ grouper_settle(Grouper *grouper)
 {
 	uint32 count = grouper->table->count;
 	int64 rows = (int64) grouper->rows_added;
-	bool stays_small = grouper->rows_for_small_tables > 0;
+	bool stays_small = grouper->merges_little && grouper->rows_for_small_tables > 0;
+	uint32 most_groups = stays_small ? SMALL_TABLE_GROUPS : MIDDLE_TABLE_GROUPS;
 
-	if (!(stays_small && count > SMALL_TABLE_GROUPS) &&
+	if (!(grouper->merges_little && count > most_groups) &&
 		(count < FEWEST_GROUPS_TO_SPILL || !grouper_is_over_limit(grouper)))
 		return;
 	if (grouper->is_partial)
@@ -371,8 +375,8 @@ grouper_settle(Grouper *grouper)
 	else
 	{
 		grouper->spill_count++;
-		if ((double) rows < LEAST_ROWS_PER_GROUP * count)
-			grouper->rows_for_small_tables = SMALL_TABLE_TURNS * rows;
+		grouper->merges_little = (double) rows < LEAST_ROWS_PER_GROUP * count;
+		grouper->rows_for_small_tables = SMALL_TABLE_TURNS * rows;
 	}
 	spill_all(grouper);
 }
@@ -420,7 +424,7 @@ grouper_close(Grouper *grouper)
 	spill_all(grouper);
 	grouper->backlogs[grouper->depth++] = (Backlog){grouper->overflow, 0};
 	grouper->overflow = NULL;
-	grouper->rows_for_small_tables = 0;
+	grouper->merges_little = false;
 }
 
 static void
