@@ -95,4 +95,4 @@ class Citus(DatabaseTest):
             [".create materialized-view V on table spread { spread | summarize count() by ok }"],
         ):
             with self.subTest(arguments):
-                self.assertIn("Citus", self.command("kql", *arguments).stderr)
+                self.assertIn("shards", self.command("kql", *arguments).stderr)
