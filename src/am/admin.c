@@ -23,6 +23,7 @@
 #include "am/stripe_walk.h"
 #include "core/time/datetime.h"
 #include "pg/compat.h"
+#include "pg/owner.h"
 #include "runtime/recognize.h"
 #include "storage/seal.h"
 #include "storage/verify.h"
@@ -31,9 +32,7 @@
 static Relation
 open_own_table(Oid oid, LOCKMODE lock)
 {
-	if (!user_owns_relation(oid))
-		aclcheck_error(ACLCHECK_NOT_OWNER, get_relkind_objtype(get_rel_relkind(oid)),
-					   get_rel_name(oid));
+	check_owns_relation(oid);
 
 	Relation table = table_open(oid, lock);
 

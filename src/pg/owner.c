@@ -1,10 +1,15 @@
 #include "pg/owner.h"
 
 #include "access/htup_details.h"
+#include "catalog/objectaddress.h"
 #include "catalog/pg_class.h"
 #include "miscadmin.h"
+#include "utils/acl.h"
 #include "utils/guc.h"
+#include "utils/lsyscache.h"
 #include "utils/syscache.h"
+
+#include "pg/compat.h"
 
 Oid
 relation_owner(Oid relation)
@@ -18,6 +23,14 @@ relation_owner(Oid relation)
 
 	ReleaseSysCache(tuple);
 	return owner;
+}
+
+void
+check_owns_relation(Oid relation)
+{
+	if (!user_owns_relation(relation))
+		aclcheck_error(ACLCHECK_NOT_OWNER, get_relkind_objtype(get_rel_relkind(relation)),
+					   get_rel_name(relation));
 }
 
 OwnerScope

@@ -17,6 +17,9 @@ typedef struct OwnerScope
 
 Oid relation_owner(Oid relation);
 
+/* Raises the server's usual error unless the current role does. */
+void check_owns_relation(Oid relation);
+
 OwnerScope owner_scope_enter(Oid owner);
 
 /* Also undoes the settings made since. After an error, the abort does all this. */

@@ -19,6 +19,7 @@
 #include "am/am.h"
 #include "am/load/target.h"
 #include "pg/citus.h"
+#include "pg/statements.h"
 
 static Oid
 lock_if_exists(RangeVar *name)
@@ -254,24 +255,10 @@ describe(LoadTarget *target, Oid table)
 	MemoryContextSwitchTo(caller);
 }
 
-static uint64
-run_statements(const char *statements)
-{
-	SPI_connect();
-
-	int status = SPI_execute(statements, false, 0);
-	uint64 rows = SPI_processed;
-
-	if (status < 0)
-		elog(ERROR, "could not run a statement of a load: %s", SPI_result_code_string(status));
-	SPI_finish();
-	return rows;
-}
-
 bool
 target_query_finds_row(const char *query)
 {
-	return run_statements(query) > 0;
+	return run_statement(query) > 0;
 }
 
 void
@@ -283,7 +270,7 @@ target_change(LoadTarget *target, const char *statements)
 	if (target->table != NULL)
 		table_close(target->table, NoLock);
 	target->table = NULL;
-	run_statements(statements);
+	run_statement(statements);
 	describe(target, RangeVarGetRelid(name, RowExclusiveLock, false));
 }
 
@@ -311,7 +298,5 @@ target_open(LoadTarget *target, const char *name, bool is_dry_run)
 			target,
 			psprintf("CREATE TABLE %s (LIKE %s INCLUDING COMMENTS INCLUDING CONSTRAINTS INCLUDING "
 					 "DEFAULTS INCLUDING GENERATED INCLUDING IDENTITY) USING logs_am",
-					 target_sql_name(target),
-					 quote_qualified_identifier(get_namespace_name(get_rel_namespace(table)),
-												get_rel_name(table))));
+					 target_sql_name(target), relation_sql_name(table)));
 }

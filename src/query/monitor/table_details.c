@@ -22,6 +22,7 @@
 #include "am/stripe_walk.h"
 #include "pg/citus.h"
 #include "pg/functions.h"
+#include "pg/statements.h"
 #include "query/commands/command.h"
 #include "storage/write_buffer.h"
 
@@ -205,8 +206,7 @@ logs_am_stored_sizes(PG_FUNCTION_ARGS)
 static const char *
 row_span_sql(Relation table)
 {
-	const char *name = quote_qualified_identifier(get_namespace_name(RelationGetNamespace(table)),
-												  RelationGetRelationName(table));
+	const char *name = relation_sql_name(RelationGetRelid(table));
 	Layout layout;
 
 	layout_describe(RelationGetDescr(table), &layout);

@@ -15,7 +15,7 @@
 #include "utils/snapmgr.h"
 #include "utils/syscache.h"
 
-#include "query/policies/drop.h"
+#include "pg/statements.h"
 #include "query/policies/update_stripes.h"
 #include "storage/row_bounds.h"
 #include "storage/write_buffer.h"

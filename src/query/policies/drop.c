@@ -5,11 +5,11 @@
 #include "miscadmin.h"
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
-#include "utils/resowner.h"
 #include "utils/timestamp.h"
 
 #include "am/bulk_delete.h"
 #include "core/time/datetime.h"
+#include "pg/statements.h"
 #include "query/views/views.h"
 #include "storage/directory.h"
 #include "storage/visibility.h"
@@ -365,33 +365,4 @@ count_old_rows(const Dropping *dropping, Relation table, uint32 first_segment)
 	}
 	table_reader_end(victim->reader);
 	return count;
-}
-
-ErrorData *
-attempt(void (*work)(void *argument), void *argument)
-{
-	MemoryContext caller = CurrentMemoryContext;
-	ResourceOwner owner = CurrentResourceOwner;
-	ErrorData *volatile error = NULL;
-
-	BeginInternalSubTransaction(NULL);
-	MemoryContextSwitchTo(caller);
-	PG_TRY();
-	{
-		work(argument);
-		ReleaseCurrentSubTransaction();
-	}
-	PG_CATCH();
-	{
-		MemoryContextSwitchTo(caller);
-		error = CopyErrorData();
-		FlushErrorState();
-		RollbackAndReleaseCurrentSubTransaction();
-	}
-	PG_END_TRY();
-	MemoryContextSwitchTo(caller);
-	CurrentResourceOwner = owner;
-	if (error != NULL && error->sqlerrcode == ERRCODE_QUERY_CANCELED)
-		ReThrowError(error);
-	return error;
 }

@@ -30,6 +30,3 @@ void drop_old_rows(Dropping *dropping);
 
 /* How many rows from the given segment on are older than the limit. */
 int64 count_old_rows(const Dropping *dropping, Relation table, uint32 first_segment);
-
-/* Runs `work` in a subtransaction. Returns NULL, or the error that undid it; a cancel is raised. */
-ErrorData *attempt(void (*work)(void *argument), void *argument);

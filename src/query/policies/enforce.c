@@ -4,6 +4,7 @@
 #include "access/xact.h"
 #include "catalog/pg_trigger.h"
 #include "miscadmin.h"
+#include "pg/statements.h"
 #include "storage/lmgr.h"
 #include "utils/hsearch.h"
 #include "utils/inval.h"

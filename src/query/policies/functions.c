@@ -22,6 +22,7 @@
 #include "compiler/tooling.h"
 #include "pg/allocator.h"
 #include "pg/functions.h"
+#include "pg/statements.h"
 #include "query/catalog.h"
 #include "query/commands/command.h"
 #include "query/policies/triggers.h"

@@ -18,6 +18,7 @@
 #include "utils/lsyscache.h"
 
 #include "am/am.h"
+#include "pg/owner.h"
 #include "query/policies/retention.h"
 #include "query/policies/triggers.h"
 #include "query/policies/update.h"

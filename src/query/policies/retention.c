@@ -6,6 +6,8 @@
 #include "catalog/pg_type.h"
 #include "commands/trigger.h"
 #include "parser/scansup.h"
+#include "pg/owner.h"
+#include "pg/statements.h"
 #include "storage/lmgr.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"

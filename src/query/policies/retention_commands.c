@@ -16,6 +16,7 @@
 
 #include "core/time/timespan.h"
 #include "pg/owner.h"
+#include "pg/statements.h"
 #include "query/commands/command.h"
 #include "query/policies/drop.h"
 #include "query/policies/triggers.h"

@@ -6,7 +6,6 @@
 #include "catalog/pg_inherits.h"
 #include "catalog/pg_trigger.h"
 #include "commands/dbcommands.h"
-#include "executor/spi.h"
 #include "miscadmin.h"
 #include "utils/acl.h"
 #include "utils/builtins.h"
@@ -16,6 +15,7 @@
 #include "pg/citus.h"
 #include "pg/compat.h"
 #include "pg/functions.h"
+#include "pg/owner.h"
 #include "query/commands/command.h"
 #include "runtime/recognize.h"
 
@@ -39,30 +39,6 @@ trigger_goes_with(Oid trigger, Oid table)
 									   RelationRelationId, table);
 	recordDependencyOn(&(ObjectAddress){TriggerRelationId, trigger},
 					   &(ObjectAddress){RelationRelationId, table}, DEPENDENCY_AUTO);
-}
-
-char *
-relation_sql_name(Oid relation)
-{
-	return quote_qualified_identifier(get_namespace_name(get_rel_namespace(relation)),
-									  get_rel_name(relation));
-}
-
-void
-run_statement(const char *sql)
-{
-	SPI_connect();
-	if (SPI_execute(sql, false, 0) < 0)
-		elog(ERROR, "could not run \"%s\"", sql);
-	SPI_finish();
-}
-
-void
-check_owns_relation(Oid relation)
-{
-	if (!user_owns_relation(relation))
-		aclcheck_error(ACLCHECK_NOT_OWNER, get_relkind_objtype(get_rel_relkind(relation)),
-					   get_rel_name(relation));
 }
 
 List *

@@ -16,13 +16,6 @@ const Trigger *trigger_named(Relation table, const char *name, PGFunction functi
 /* Makes the trigger depend on the table as a whole, and go with it without CASCADE. */
 void trigger_goes_with(Oid trigger, Oid table);
 
-/* With its schema, and quoted. */
-char *relation_sql_name(Oid relation);
-
-void run_statement(const char *sql);
-
-void check_owns_relation(Oid relation);
-
 /* For a partitioned table, its partitions must be. */
 void check_stored_in_logs_am(Relation table);
 

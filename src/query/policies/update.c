@@ -9,6 +9,7 @@
 #include "catalog/pg_trigger.h"
 #include "catalog/pg_type.h"
 #include "commands/trigger.h"
+#include "pg/statements.h"
 #include "storage/lmgr.h"
 #include "utils/builtins.h"
 #include "utils/fmgroids.h"
@@ -119,12 +120,6 @@ update_policies_on(Oid source)
 	return policies;
 }
 
-static char *
-table_literal(Oid table)
-{
-	return psprintf("%s::pg_catalog.regclass", quote_literal_cstr(relation_sql_name(table)));
-}
-
 void
 update_policy_write(const UpdatePolicy *policy)
 {
@@ -144,17 +139,17 @@ update_policy_write(const UpdatePolicy *policy)
 	{
 		const TableBinding *binding = lfirst(cell);
 
-		appendStringInfo(&tables, ", %s", table_literal(binding->table));
+		appendStringInfo(&tables, ", %s", relation_literal(binding->table));
 		appendStringInfo(&spellings, ", %s, %s", quote_literal_cstr(binding->schema),
 						 quote_literal_cstr(binding->name));
 	}
-	run_statement(psprintf("CREATE TRIGGER %s AFTER INSERT ON %s WHEN (ARRAY[%s%s] IS NOT NULL) "
-						   "EXECUTE FUNCTION logs_am.update_policy(%s, '%s', '%s', %s%s)",
-						   name, relation_sql_name(policy->source), table_literal(policy->target),
-						   tables.data, quote_literal_cstr(policy->query),
-						   policy->is_enabled ? "enabled" : "disabled",
-						   policy->is_transactional ? "transactional" : "apart",
-						   quote_literal_cstr(policy->search_path), spellings.data));
+	run_statement(psprintf(
+		"CREATE TRIGGER %s AFTER INSERT ON %s WHEN (ARRAY[%s%s] IS NOT NULL) "
+		"EXECUTE FUNCTION logs_am.update_policy(%s, '%s', '%s', %s%s)",
+		name, relation_sql_name(policy->source), relation_literal(policy->target), tables.data,
+		quote_literal_cstr(policy->query), policy->is_enabled ? "enabled" : "disabled",
+		policy->is_transactional ? "transactional" : "apart",
+		quote_literal_cstr(policy->search_path), spellings.data));
 }
 
 static bool

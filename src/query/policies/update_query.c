@@ -18,8 +18,8 @@
 
 #include "pg/allocator.h"
 #include "pg/owner.h"
+#include "pg/statements.h"
 #include "query/catalog.h"
-#include "query/policies/drop.h"
 #include "query/policies/triggers.h"
 #include "query/policies/update.h"
 #include "query/translate.h"

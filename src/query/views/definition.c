@@ -20,7 +20,7 @@
 #include "utils/lsyscache.h"
 #include "utils/ruleutils.h"
 
-#include "query/policies/triggers.h"
+#include "pg/statements.h"
 #include "query/views/reading.h"
 #include "runtime/recognize.h"
 

@@ -22,7 +22,7 @@
 #include "utils/lsyscache.h"
 
 #include "pg/owner.h"
-#include "query/policies/triggers.h"
+#include "pg/statements.h"
 #include "query/views/triggers.h"
 #include "query/views/views.h"
 #include "runtime/recognize.h"
@@ -194,10 +194,8 @@ void
 view_create_triggers(const View *view)
 {
 	const char *source = relation_sql_name(view->source);
-	const char *links = psprintf("%s::pg_catalog.regclass OPERATOR(pg_catalog.<>) "
-								 "%s::pg_catalog.regclass",
-								 quote_literal_cstr(relation_sql_name(view->view)),
-								 quote_literal_cstr(relation_sql_name(view->states)));
+	const char *links = psprintf("%s OPERATOR(pg_catalog.<>) %s", relation_literal(view->view),
+								 relation_literal(view->states));
 	const char *bypass = psprintf(" AND logs_am.view_is_bypassed(%s)", quote_literal_cstr(source));
 
 	for (size_t i = 0; i < lengthof(view_triggers); i++)

@@ -5,6 +5,7 @@
 
 #include "access/xact.h"
 #include "catalog/pg_inherits.h"
+#include "pg/statements.h"
 #include "pgstat.h"
 #include "replication/logicalworker.h"
 #include "storage/lmgr.h"
@@ -16,7 +17,6 @@
 
 #include "am/am.h"
 #include "am/upkeep.h"
-#include "query/policies/drop.h"
 #include "query/views/progress.h"
 #include "query/views/reading.h"
 #include "query/views/states.h"
