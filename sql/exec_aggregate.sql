@@ -43,6 +43,10 @@ INSERT INTO ours.queries (query) VALUES
        GROUP BY 1$$),
     ($$SELECT sum(greatest(-id, nullif(length(host), 2), length(level) - 9)), count(least(nullif(id % 2, 0), length(level))),
               max(least(at, tick::timestamptz - interval '1 day')) FROM logs$$),
+    ($$SELECT * FROM (SELECT host, at, id, row_number() OVER (PARTITION BY host ORDER BY at DESC, id) AS place
+                      FROM logs WHERE id < 40000) numbered WHERE place <= 3$$),
+    ($$SELECT * FROM (SELECT level, row_number() OVER (PARTITION BY level ORDER BY id % 999) AS place,
+                             count(*) OVER (PARTITION BY level) FROM logs WHERE id < 20000) numbered WHERE place = 2$$),
     ($$SELECT a.level, b.level, count(*), count(b.id), max(b.message) FROM logs a
        LEFT JOIN (SELECT * FROM logs WHERE id % 7 = 0) b USING (request, host) GROUP BY 1, 2$$),
     ($$SELECT coalesce(team, level), one, count(*) FROM logs

@@ -42,7 +42,8 @@ typedef enum TopField
 
 	/*
 	 * Under DISTINCT ON, how many of the keys make a group, of which only the first row counts. The
-	 * next key, if any, sorts as a word, and there are no limits. Otherwise 0.
+	 * next key, if any, sorts as a word. Under row_number() <= N likewise, with N as the one limit.
+	 * Otherwise 0.
 	 */
 	TOP_GROUP_KEYS,
 } TopField;

@@ -151,6 +151,12 @@ statistics_target_in_catalog(Oid table, int number)
 #define executor_run_to_end(query) ExecutorRun(query, ForwardScanDirection, 0, true)
 #endif
 
+#if PG_VERSION_NUM >= 170000
+#define window_run_conditions(path) ((path)->runCondition)
+#else
+#define window_run_conditions(path) ((path)->winclause->runCondition)
+#endif
+
 /* Parser hooks */
 
 #if PG_VERSION_NUM >= 160000

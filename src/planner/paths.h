@@ -83,4 +83,5 @@ void add_grouping_paths(PlannerInfo *root, RelOptInfo *input, RelOptInfo *output
 						GroupPathExtraData *extra);
 void add_distinct_paths(PlannerInfo *root, RelOptInfo *input, RelOptInfo *output);
 void add_firsts_paths(PlannerInfo *root, RelOptInfo *input, RelOptInfo *output);
+void add_numbered_paths(PlannerInfo *root, RelOptInfo *input, RelOptInfo *output);
 void add_top_paths(PlannerInfo *root, RelOptInfo *input, RelOptInfo *output);

@@ -42,6 +42,8 @@ offer_upper_paths(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *input,
 		add_firsts_paths(root, input, output);
 	else if (stage == UPPERREL_DISTINCT)
 		add_distinct_paths(root, input, output);
+	else if (stage == UPPERREL_WINDOW)
+		add_numbered_paths(root, input, output);
 	else if (stage == UPPERREL_ORDERED)
 		add_top_paths(root, input, output);
 }

@@ -1,14 +1,20 @@
 /*
- * top_paths.c - tells the node below ORDER BY ... LIMIT, or below DISTINCT ON, which rows it may
- * drop.
+ * top_paths.c - tells the node below ORDER BY ... LIMIT, DISTINCT ON or row_number() <= N,
+ * which rows it may drop.
  */
 #include "pg/compat.h"
 
+#include "catalog/pg_type.h"
+#include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
+#include "optimizer/clauses.h"
 #include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/pathnode.h"
 #include "optimizer/tlist.h"
+#include "utils/fmgroids.h"
+#include "utils/lsyscache.h"
+#include "utils/selfuncs.h"
 
 #include "exec/expr/expr.h"
 #include "exec/hash/keys.h"
@@ -17,6 +23,7 @@
 /* Rows that were among the best for a while come through too. */
 #define ROWS_PASSED_PER_WINNER 3
 #define UNKNOWN_LIMIT 1000
+#define MOST_PLACES_IN_GROUP 100
 
 static bool
 varies_within_query(Node *node, void *unused)
@@ -68,10 +75,9 @@ describe_top(const Query *query, const PathTarget *target)
 }
 
 static List *
-describe_firsts(PlannerInfo *root, const PathTarget *target)
+describe_firsts(PlannerInfo *root, List *groups, List *order, List *limits,
+				const PathTarget *target)
 {
-	List *groups = root->parse->distinctClause;
-	List *order = list_difference(root->parse->sortClause, groups);
 	List *clauses = order != NIL ? lappend(list_copy(groups), linitial(order)) : groups;
 	ListCell *cell;
 
@@ -85,7 +91,7 @@ describe_firsts(PlannerInfo *root, const PathTarget *target)
 				: !type_sorts_as_word(type, clause->sortop))
 			return NIL;
 	}
-	return describe_keys(NIL, clauses, list_length(groups), target);
+	return describe_keys(limits, clauses, list_length(groups), target);
 }
 
 static double
@@ -197,7 +203,9 @@ add_firsts_paths(PlannerInfo *root, RelOptInfo *input, RelOptInfo *output)
 	if (whole == NULL || root->distinct_pathkeys == NIL || root->parse->hasTargetSRFs)
 		return;
 
-	List *top = describe_firsts(root, whole->pathtarget);
+	List *keys = root->parse->distinctClause;
+	List *top = describe_firsts(root, keys, list_difference(root->parse->sortClause, keys), NIL,
+								whole->pathtarget);
 	List *order = list_length(root->sort_pathkeys) > list_length(root->distinct_pathkeys)
 					  ? root->sort_pathkeys
 					  : root->distinct_pathkeys;
@@ -211,4 +219,73 @@ add_firsts_paths(PlannerInfo *root, RelOptInfo *input, RelOptInfo *output)
 
 	add_path(output, (Path *) create_upper_unique_path(
 						 root, output, sorted, list_length(root->distinct_pathkeys), groups));
+}
+
+/* N, if the window's one function is row_number() and the server stops it past N; else 0. */
+static int64
+places_wanted(PlannerInfo *root, const WindowAggPath *window)
+{
+	List *conditions = window_run_conditions(window);
+
+	if (list_length(conditions) != 1 || list_length(root->parse->windowClause) != 1 ||
+		find_window_functions((Node *) root->processed_tlist, window->winclause->winref)
+				->numWindowFuncs != 1)
+		return 0;
+
+	const OpExpr *test = linitial_node(OpExpr, conditions);
+	const WindowFunc *call = linitial(test->args);
+	const Const *bound = lsecond(test->args);
+
+	if (!IsA(call, WindowFunc) || call->winfnoid != F_ROW_NUMBER || !IsA(bound, Const) ||
+		bound->constisnull)
+		return 0;
+	switch (get_opcode(test->opno))
+	{
+		case F_INT8LE:
+		case F_INT8LT:
+			return DatumGetInt64(bound->constvalue);
+		case F_INT84LE:
+		case F_INT84LT:
+			return DatumGetInt32(bound->constvalue);
+		default:
+			return 0;
+	}
+}
+
+void
+add_numbered_paths(PlannerInfo *root, RelOptInfo *input, RelOptInfo *output)
+{
+	Path *whole = cheapest_batch_path(input->pathlist);
+	const WindowAggPath *plain = linitial(output->pathlist);
+
+	if (whole == NULL || !IsA(plain, WindowAggPath) || !IsA(plain->subpath, SortPath) ||
+		root->parse->hasTargetSRFs)
+		return;
+
+	int64 places = places_wanted(root, plain);
+	List *keys = plain->winclause->partitionClause;
+	List *order = list_difference(plain->winclause->orderClause, keys);
+
+	if (places < 1 || places > MOST_PLACES_IN_GROUP || keys == NIL || order == NIL)
+		return;
+
+	Const *limit =
+		makeConst(INT8OID, -1, InvalidOid, sizeof(int64), Int64GetDatum(places), false, true);
+	List *top = describe_firsts(root, keys, order, list_make1(limit), whole->pathtarget);
+
+	if (top == NIL)
+		return;
+
+	double groups = estimate_num_groups(root, get_sortgrouplist_exprs(keys, root->processed_tlist),
+										whole->rows, NULL, NULL);
+	WindowAggPath *window = memcpy(palloc(sizeof(WindowAggPath)), plain, sizeof(WindowAggPath));
+
+	window->subpath = (Path *) create_sort_path(
+		root, output, with_top(root, whole, top, groups * (double) places),
+		plain->subpath->pathkeys, -1);
+	window->path.rows = window->subpath->rows;
+	window->path.parallel_safe &= window->subpath->parallel_safe;
+	window->path.startup_cost = window->subpath->total_cost;
+	window->path.total_cost = window->subpath->total_cost + window->path.rows * cpu_tuple_cost;
+	add_path(output, &window->path);
 }

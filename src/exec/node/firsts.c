@@ -16,10 +16,11 @@ struct FirstsFilter
 	int key_count;
 	Expr *order;
 	bool descending;
+	uint32 places; /* how many rows of a group count */
 
 	MemoryContext memory;
 	GroupTable *groups; /* NULL once there are too many, and every row goes through */
-	int64 *best;        /* per group, the greatest rank so far */
+	int64 *best;        /* per group, the `places` greatest ranks so far, falling */
 	uint32 capacity;
 };
 
@@ -28,9 +29,11 @@ firsts_filter_create(List *top, List *targets)
 {
 	FirstsFilter *filter = palloc0(sizeof(FirstsFilter));
 	List *clauses = list_nth(top, TOP_CLAUSES);
+	List *limits = list_nth(top, TOP_LIMITS);
 
 	filter->columns = list_nth(top, TOP_COLUMNS);
 	filter->key_count = intVal(list_nth(top, TOP_GROUP_KEYS));
+	filter->places = limits != NIL ? DatumGetInt64(linitial_node(Const, limits)->constvalue) : 1;
 	filter->keys = palloc0(sizeof(KeyType) * filter->key_count);
 	filter->memory =
 		AllocSetContextCreate(CurrentMemoryContext, "logs_am firsts", ALLOCSET_DEFAULT_SIZES);
@@ -61,8 +64,20 @@ firsts_filter_start(FirstsFilter *filter)
 
 	filter->groups = group_table_create(filter->keys, filter->key_count);
 	filter->capacity = 1;
-	filter->best = palloc(sizeof(int64));
+	filter->best = palloc(sizeof(int64) * filter->places);
 	MemoryContextSwitchTo(caller);
+}
+
+static inline void
+offer_rank(int64 *best, size_t places, int64 rank)
+{
+	size_t place = places - 1;
+
+	if (rank <= best[place])
+		return;
+	for (; place > 0 && rank > best[place - 1]; place--)
+		best[place] = best[place - 1];
+	best[place] = rank;
 }
 
 /* Ties and nulls go through, since what places them is not known here. */
@@ -72,26 +87,28 @@ flag_best_rows(FirstsFilter *filter, Batch *batch, const uint32 *groups, uint32 
 {
 	const Vector *order = batch_column(batch, list_nth_int(filter->columns, filter->key_count));
 	const int64 flip = filter->descending ? 0 : -1;
+	const size_t places = filter->places;
 
 	if (filter->groups->count > filter->capacity)
 	{
 		filter->capacity = 2 * filter->groups->count;
-		filter->best = repalloc_huge(filter->best, sizeof(int64) * filter->capacity);
+		filter->best = repalloc_huge(filter->best, sizeof(int64) * places * filter->capacity);
 	}
-	for (uint32 group = first_new; group < filter->groups->count; group++)
-		filter->best[group] = INT64_MIN;
+	for (size_t i = first_new * places; i < filter->groups->count * places; i++)
+		filter->best[i] = INT64_MIN;
 	for (uint32 row = 0; row < batch->count; row++)
 	{
 		NullableDatum key = vector_get(order, row);
 
 		if (!key.isnull)
-			filter->best[groups[row]] = Max(filter->best[groups[row]], (int64) key.value ^ flip);
+			offer_rank(filter->best + groups[row] * places, places, (int64) key.value ^ flip);
 	}
 	for (uint32 row = 0; row < batch->count; row++)
 	{
 		NullableDatum key = vector_get(order, row);
 
-		is_kept[row] = key.isnull || ((int64) key.value ^ flip) == filter->best[groups[row]];
+		is_kept[row] = key.isnull || ((int64) key.value ^ flip) >=
+										 filter->best[groups[row] * places + places - 1];
 	}
 }
 

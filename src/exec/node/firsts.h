@@ -1,7 +1,8 @@
 /*
- * firsts.h - drops rows that cannot be the first of their group under DISTINCT ON.
+ * firsts.h - drops rows that cannot be the first of their group under DISTINCT ON, or among the
+ * first N under row_number() <= N.
  *
- * Like the top-N filter, it lets a row through while it is the best so far, and the Sort and Unique
+ * Like the top-N filter, it lets a row through while it is the best so far, and the nodes
  * above decide.
  */
 #pragma once
