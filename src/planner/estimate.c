@@ -43,6 +43,7 @@ typedef struct Sample
 	double rows_filtered;
 	double rows_passing;
 	double filter_time;
+	double bytes_filtered;
 	bool needs_paths;
 	DictionaryId *last_dictionaries;
 	int *dictionary_changes;
@@ -113,6 +114,7 @@ note_columns(ScanEstimate *estimate, Sample *sample, const ScanColumns *columns)
 			continue;
 		guess->width = (double) info->raw_bytes / columns->part->row_count;
 		guess->has_shapes = info->encoding == ENCODING_SHAPES;
+		guess->stored_width = (double) info->stored_bytes / columns->part->row_count;
 		guess->decode_time += decode_time(info, guess->width);
 		if (memcmp(&sample->last_dictionaries[column], &info->dictionary_id,
 				   sizeof(DictionaryId)) != 0)
@@ -155,10 +157,13 @@ sample_segment(ScanEstimate *estimate, Sample *sample, Filter *filter, ScanColum
 		return;
 
 	RowSet *rows = palloc(sizeof(RowSet));
+	const StoredStripe *stripe = table_reader_stripe(columns->reader);
+	uint64 bytes_before = stripe->bytes_read;
 
 	sample->rows_filtered += columns->part->row_count;
 	if (filter_rows(filter, columns, NULL, rows) > 0)
 		sample->rows_passing += rowset_count(rows);
+	sample->bytes_filtered += (double) (stripe->bytes_read - bytes_before);
 	pfree(rows);
 }
 
@@ -190,7 +195,9 @@ conclude(ScanEstimate *estimate, const Sample *sample, int column_count, double 
 
 	estimate->stripes_read = estimate->stripes * read_share;
 	estimate->rows_read = rows_listed * read_share;
-	estimate->filter_time = sample->filter_time / Max(sample->survivors, 1);
+	estimate->filter_time =
+		sample->filter_time / Max(sample->survivors, 1) +
+		STORED_BYTE_TIME * sample->bytes_filtered / Max(sample->rows_filtered, 1);
 	for (int column = 0; column < column_count; column++)
 	{
 		ColumnEstimate *guess = &estimate->columns[column];

@@ -19,6 +19,7 @@ typedef struct ColumnEstimate
 	double distinct;    /* in all that is read */
 	double decode_time; /* a row */
 	double width;
+	double stored_width;
 	bool has_shapes;
 } ColumnEstimate;
 
@@ -46,6 +47,9 @@ double estimate_flat_width(const ScanEstimate *estimate, Expr *key);
 
 /* How many combinations of the keys the stripes' dictionaries allow; infinity if unknown. */
 double estimate_most_combinations(const ScanEstimate *estimate, List *keys);
+
+/* To find a stored byte's page and copy it out. */
+#define STORED_BYTE_TIME 0.1
 
 /* Of a time bin. */
 #define STEPS_PER_STRIPE 4

@@ -23,6 +23,9 @@
 #define HEADER_TIME 1500
 #define STRIPE_TIME 8000
 #define STEP_TIME 1
+
+/* What a lone row costs for each column: finding a page. */
+#define LONE_ROW_TIME 100
 #define SHAPE_TIME 0.5
 #define SHAPES_PER_STRIPE 16
 
@@ -73,6 +76,7 @@ typedef struct Workload
 	const ScanEstimate *estimate;
 	Bitmapset *decoded;
 	double row_time;
+	double fetch_time;   /* in all */
 	double combinations; /* of codes; 0 when a column has no dictionary */
 	int varying;
 } Workload;
@@ -107,7 +111,12 @@ add_expression(PlannerInfo *root, Workload *workload, Expr *expr)
 		const ColumnEstimate *estimate = &workload->estimate->columns[column];
 
 		if (!bms_is_member(column, workload->decoded))
+		{
 			add_dimension(workload, estimate->entries, estimate->decode_time);
+			workload->fetch_time +=
+				Min(workload->estimate->rows_passing * LONE_ROW_TIME,
+					workload->estimate->rows_read * estimate->stored_width * STORED_BYTE_TIME);
+		}
 		workload->decoded = bms_add_member(workload->decoded, column);
 		is_per_entry &= estimate->entries > 0;
 	}
@@ -129,7 +138,7 @@ cost_scan(PlannerInfo *root, BatchPath *path)
 	Cost search =
 		NANOSECONDS(estimate->stripes * HEADER_TIME + estimate->stripes_read * STRIPE_TIME +
 					estimate->rows_read * estimate->filter_time);
-	Cost decoding = NANOSECONDS(estimate->rows_passing * workload.row_time);
+	Cost decoding = NANOSECONDS(estimate->rows_passing * workload.row_time + workload.fetch_time);
 
 	batch_path_set_cost(path, path->custom.path.parent->rows * path->share,
 						NANOSECONDS(STRIPE_TIME),
