@@ -55,13 +55,14 @@ CREATE TABLE logs_am.dealt_files (
     opening_size integer NOT NULL,
     opening_hash bytea NOT NULL,
     server oid NOT NULL,
+    has_grown boolean NOT NULL, -- so a bare header does not draw all later files to its shard
     PRIMARY KEY (table_oid, opening_size, opening_hash)
 ) USING heap;
 
 CREATE VIEW logs_am.own_dealt_files AS
 SELECT * FROM logs_am.dealt_files WHERE pg_catalog.has_table_privilege(table_oid, 'INSERT') IS NOT FALSE
 WITH CHECK OPTION;
-GRANT SELECT, INSERT, DELETE ON logs_am.own_dealt_files TO PUBLIC;
+GRANT SELECT, INSERT, UPDATE, DELETE ON logs_am.own_dealt_files TO PUBLIC;
 
 -- The shard that has had this file, or what it grew from. Else it notes the proposed one, and gives NULL.
 CREATE FUNCTION logs_am.deal_file("table" regclass, opening bytea, proposed name) RETURNS name
@@ -72,8 +73,9 @@ DECLARE
 BEGIN
     PERFORM pg_advisory_xact_lock('logs_am.dealt_files'::regclass::integer, "table"::integer);
     WHILE size IS NOT NULL AND earlier IS NULL LOOP
-        DELETE FROM logs_am.own_dealt_files AS f
+        UPDATE logs_am.own_dealt_files AS f SET has_grown = has_grown OR size < length(opening)
         WHERE table_oid = "table" AND opening_size = size AND opening_hash = sha256(substr(opening, 1, size))
+          AND (size = length(opening) OR NOT has_grown)
         RETURNING (SELECT s.srvname FROM pg_foreign_server AS s
                    JOIN pg_foreign_table ON ftserver = s.oid JOIN pg_inherits ON inhrelid = ftrelid
                    WHERE s.oid = f.server AND inhparent = "table" LIMIT 1) INTO earlier;
@@ -81,7 +83,8 @@ BEGIN
                  WHERE table_oid = "table" AND opening_size < size ORDER BY opening_size DESC LIMIT 1);
     END LOOP;
     INSERT INTO logs_am.own_dealt_files
-    SELECT "table", length(opening), sha256(opening), oid
-    FROM pg_foreign_server WHERE srvname = coalesce(earlier, proposed);
+    SELECT "table", length(opening), sha256(opening), oid, false
+    FROM pg_foreign_server WHERE srvname = coalesce(earlier, proposed)
+    ON CONFLICT (table_oid, opening_size, opening_hash) DO UPDATE SET server = excluded.server;
     RETURN earlier;
 END $$;

@@ -372,6 +372,18 @@ class Load(Cluster):
             output_of(self.load("kept", "later"))
             self.assert_each_row_once("kept", 2400)
 
+    def test_files_that_start_like_a_short_one_are_spread_and_remembered(self):
+        self.create_sharded("alike", "n bigint, text text")
+        for file in range(7):
+            self.write(f"alike/{file}.json", records(0, 1) + records(file * 10, 3 if file else 0))
+        output_of(self.load("alike", "alike"))
+        counts = self.counts("alike")
+        self.assertEqual((sum(counts), min(counts) > 0), (25, True))
+        notes = "SELECT count(*) FROM logs_am.dealt_files WHERE table_oid = 'alike'::regclass"
+        self.assertEqual(self.sql(notes), "7")
+        output_of(self.load("alike", "alike"))
+        self.assertEqual(self.counts("alike"), counts)
+
     def test_rejects_of_all_shards_are_kept(self):
         self.make("sifted")
         bad = [f'{{"n": "bad{file}"}}\n' for file in range(6)]
