@@ -3,6 +3,7 @@
 #include "core/column/encoding/sequence.h"
 #include "core/column/encoding/slices.h"
 #include "core/column/paths/path_writer.h"
+#include "core/column/shapes/quotes.h"
 #include "core/column/shapes/shape_writer.h"
 
 void
@@ -10,6 +11,7 @@ column_builder_init(ColumnBuilder *column, ColumnSpec spec, const Allocator *all
 					Arena *copies)
 {
 	column->spec = spec;
+	column->is_quoted = false;
 	bytes_init(&column->words, allocator);
 	bytes_init(&column->nulls, allocator);
 	text_table_init(&column->texts, allocator, copies);
@@ -96,16 +98,37 @@ write_word_column(StripeOutput *out, ColumnBuilder *column, uint32_t row_count, 
 }
 
 static bool
-is_dictionary_for_sure(const TextTable *texts)
+is_repetitive_prose(const ColumnBuilder *column)
 {
-	return text_table_suits_dictionary(texts, true) && !text_table_is_prose(texts);
+	return column->spec.kind == VALUE_TEXT && text_table_is_prose(&column->texts) &&
+		   text_table_suits_dictionary(&column->texts, true);
+}
+
+void
+mark_quoted_columns(ColumnBuilder *columns, uint32_t count)
+{
+	for (ColumnBuilder *column = columns; column < columns + count; column++)
+	{
+		column->is_quoted = false;
+		for (const ColumnBuilder *later = column + 1;
+			 later < columns + count && !column->is_quoted && is_repetitive_prose(column); later++)
+			column->is_quoted = later->spec.kind == VALUE_TEXT &&
+								column_is_quoted_in(&column->texts, &later->texts);
+	}
+}
+
+static bool
+is_dictionary_for_sure(const ColumnBuilder *column)
+{
+	return text_table_suits_dictionary(&column->texts, true) &&
+		   (column->is_quoted || !text_table_is_prose(&column->texts));
 }
 
 void
 column_writer_offer_reference(ColumnWriter *writer, uint32_t number, const ColumnBuilder *column)
 {
 	if (writer->reference_count < MAX_SHAPE_REFERENCES && column->spec.kind == VALUE_TEXT &&
-		text_table_entry_count(&column->texts) > 1 && is_dictionary_for_sure(&column->texts))
+		text_table_entry_count(&column->texts) > 1 && is_dictionary_for_sure(column))
 		writer->references[writer->reference_count++] = (ShapeReference){number, &column->texts};
 }
 
@@ -154,7 +177,7 @@ write_text_column(ColumnWriter *writer, StripeOutput *out, const ColumnBuilder *
 
 	info->null_count = texts->null_count;
 	info->raw_bytes = texts->row_bytes;
-	if (terms != NULL && info->kind == VALUE_TEXT && !is_dictionary_for_sure(texts) &&
+	if (terms != NULL && info->kind == VALUE_TEXT && !is_dictionary_for_sure(column) &&
 		shapes_write(out, texts, writer->references, writer->reference_count, terms))
 		info->encoding = ENCODING_SHAPES;
 	else if (terms != NULL && column->spec.is_jsonb &&

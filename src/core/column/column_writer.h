@@ -13,6 +13,7 @@ typedef struct ColumnBuilder
 	ByteBuffer words; /* int64_t */
 	ByteBuffer nulls; /* bool, beside words */
 	TextTable texts;
+	bool is_quoted; /* by a later column, so that it is worth a dictionary although it is prose */
 } ColumnBuilder;
 
 /* `copies` is as for text_table_init. Freeing twice does no harm. */
@@ -31,6 +32,9 @@ typedef struct ColumnWriter
 	uint32_t reference_count;
 	ShapeReference references[MAX_SHAPE_REFERENCES];
 } ColumnWriter;
+
+/* Sets is_quoted in each. */
+void mark_quoted_columns(ColumnBuilder *columns, uint32_t count);
 
 /* Lets shapes refer to a column, if it suits them and there is room. */
 void column_writer_offer_reference(ColumnWriter *writer, uint32_t number,

@@ -140,6 +140,8 @@ stripe_builder_finish(StripeBuilder *builder)
 	if (builder->memory > STRIPE_MAX_MEMORY / 2)
 		bytes_reserve(body, builder->memory + STRIPE_MAX_MEMORY / 2);
 	bytes_extend(head, sizeof(StripeHeader) + builder->column_count * sizeof(ColumnHeader));
+	if (writer.is_to_keep)
+		mark_quoted_columns(builder->columns, builder->column_count);
 	for (uint32_t i = 0; i < builder->column_count; i++)
 		column_writer_offer_reference(&writer, i, &builder->columns[i]);
 	for (uint32_t i = 0; i < builder->column_count; i++)

@@ -259,6 +259,13 @@ shape_encoder_add_template(ShapeEncoder *encoder, const Template *template, cons
 	}
 	if (template->slot_count > 0)
 		write_rows_per_block(encoder, rows, count);
+
+	/* Looked up once, as the rows are scattered and a template has many slots. */
+	const uint8_t **starts =
+		ARENA_ARRAY(encoder->out->scratch, const uint8_t *, template->slot_count > 0 ? count : 0);
+
+	for (uint32_t i = 0; template->slot_count > 0 && i < count; i++)
+		starts[i] = text_table_value(encoder->input->texts, rows[i]).data;
 	for (uint32_t slot = 0; slot < template->slot_count; slot++, places += stride)
 	{
 		arena_reset(&encoder->slot_scratch);
@@ -266,9 +273,7 @@ shape_encoder_add_template(ShapeEncoder *encoder, const Template *template, cons
 		ByteSpan *texts = ARENA_ARRAY(&encoder->slot_scratch, ByteSpan, count);
 
 		for (uint32_t i = 0; i < count; i++)
-			texts[i] =
-				span_of(text_table_value(encoder->input->texts, rows[i]).data + places[i].start,
-						places[i].size);
+			texts[i] = span_of(starts[i] + places[i].start, places[i].size);
 		if (try_number_slot(encoder, texts, count, &outline))
 			continue;
 		fill_slot_texts(encoder, texts, count);

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 
 #include "core/column/encoding/sequence.h"
+#include "core/column/shapes/quotes.h"
 #include "core/column/shapes/shape_encoder.h"
 
 #define LEAST_ROW_COUNT 64
@@ -115,7 +116,8 @@ group_by_key(ShapeFinder *finder)
 		if (text.size > MAX_TEMPLATE_TEXT || text_table_rows(texts)[row] == texts->null_entry)
 			continue;
 
-		uint32_t key = template_key(text);
+		uint32_t key = finder->input.quoted_references != 0 ? key_around_quotes(&finder->input, row)
+															: template_key(text);
 		uint32_t slot = key & mask;
 
 		while (slots[slot] != 0 && keys[slots[slot] - 1] != key)
@@ -361,6 +363,9 @@ shapes_write(StripeOutput *out, const TextTable *texts, const ShapeReference *re
 	OutputMark mark = output_mark(out);
 
 	finder->input = (ShapeInput){texts, references, reference_count};
+	for (uint32_t i = 0; i < reference_count; i++)
+		if (column_is_quoted_in(references[i].texts, texts))
+			finder->input.quoted_references |= 1U << i;
 	finder->scratch = out->scratch;
 	finder->has_shape = ARENA_ZEROS(out->scratch, bool, text_table_row_count(texts));
 	arena_init(&finder->attempt, &out->scratch->allocator);

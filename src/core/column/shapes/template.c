@@ -6,6 +6,7 @@
 #include "core/column/shapes/template.h"
 
 #include "core/base/hash.h"
+#include "core/column/shapes/quotes.h"
 
 #define SAMPLE_COUNT 32
 #define MAX_TERMS 512
@@ -43,9 +44,12 @@ term_of(const Sample *sample, uint32_t term)
 
 /* The signature covers the separators and where terms stand between them. */
 static bool
-cut_sample(Sample *sample, const TextTable *texts, uint32_t row)
+cut_sample(Sample *sample, const ShapeInput *input, uint32_t row)
 {
-	ByteSpan text = text_table_value(texts, row);
+	ByteSpan text = text_table_value(input->texts, row);
+	SlotPlace quotes[MAX_SHAPE_REFERENCES];
+	const SlotPlace *quote = quotes;
+	const SlotPlace *quotes_end = quotes + find_quotes(input, row, quotes);
 	uint64_t signature = 0;
 
 	sample->row = row;
@@ -53,7 +57,9 @@ cut_sample(Sample *sample, const TextTable *texts, uint32_t row)
 	sample->term_count = 0;
 	for (size_t at = 0; at < text.size;)
 	{
-		if (is_shape_separator(text.data[at]))
+		bool is_quote = quote < quotes_end && quote->start == at;
+
+		if (!is_quote && is_shape_separator(text.data[at]))
 		{
 			signature = hash_word(signature + text.data[at++]);
 			continue;
@@ -61,7 +67,7 @@ cut_sample(Sample *sample, const TextTable *texts, uint32_t row)
 		if (sample->term_count == MAX_TERMS)
 			return false;
 
-		size_t end = shape_term_end(text, at);
+		size_t end = is_quote ? at + (quote++)->size : shape_term_end(text, at);
 
 		sample->terms[sample->term_count++] = (SlotPlace){at, end - at};
 		signature += 256;
@@ -108,7 +114,7 @@ line_up(Lineup *lineup, const uint32_t *rows, uint32_t row_count, Arena *scratch
 		uint32_t first = i * row_count / wanted;
 		uint32_t size = (i + 1) * row_count / wanted - first;
 
-		if (!cut_sample(&samples[count], lineup->input->texts, rows[first + hash_word(i) % size]))
+		if (!cut_sample(&samples[count], lineup->input, rows[first + hash_word(i) % size]))
 			continue;
 		signatures[count] = samples[count].signature;
 		count++;

@@ -21,6 +21,7 @@ typedef struct ShapeInput
 	const TextTable *texts;
 	const ShapeReference *references;
 	uint32_t reference_count;
+	uint32_t quoted_references; /* a bit for each; see quotes.h */
 } ShapeInput;
 
 typedef enum GapKind
