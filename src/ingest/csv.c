@@ -5,6 +5,9 @@
 
 #include "core/base/cpu.h"
 
+/* Fewer blank lines are not worth dropping the index for. */
+#define BLANK_RUN 256
+
 #ifdef HAVE_AVX2_KERNELS
 #include <immintrin.h>
 #endif
@@ -127,6 +130,25 @@ csv_begin(CsvScanner *scanner, CsvDialect dialect, ByteSpan text, bool is_final)
 	scanner->is_final = is_final;
 	scanner->position = scanner->indexed = scanner->ascii_from = 0;
 	scanner->next_mark = scanner->mark_count = 0;
+}
+
+uint32_t
+csv_skip_blank_run(CsvScanner *scanner)
+{
+	const uint8_t *start = scanner->text.data + scanner->position;
+	size_t left = scanner->text.size - scanner->position;
+	uint32_t count = 0;
+
+	/* A block is one byte repeated if it equals itself one byte on. */
+	while (left - count >= BLANK_RUN && start[count] == scanner->dialect.terminator &&
+		   memcmp(start + count, start + count + 1, BLANK_RUN - 1) == 0)
+		count += BLANK_RUN;
+	if (count > 0)
+	{
+		scanner->indexed = scanner->ascii_from = scanner->position += count;
+		scanner->next_mark = scanner->mark_count = 0;
+	}
+	return count;
 }
 
 /* Returns the offset of the closing quote, or the text's size. */

@@ -37,5 +37,8 @@ void csv_begin(CsvScanner *scanner, CsvDialect dialect, ByteSpan text, bool is_f
 /* After any status but SCAN_RECORD only `position` means something, until the next csv_begin. */
 ScanStatus csv_next(CsvScanner *scanner, Record *record);
 
+/* Between records. Passes over a long run of blank lines at once, and returns how many it has. */
+uint32_t csv_skip_blank_run(CsvScanner *scanner);
+
 /* Points the fields that have escapes at their values, which replace the content of `scratch`. */
 void csv_unescape(Record *record, ByteBuffer *scratch);

@@ -82,7 +82,7 @@ find_named_header(Detector *detector, uint8_t separator)
 				break;
 			header.title_lines += detector->record.line_count;
 		}
-		header.lines_above += detector->record.line_count;
+		header.lines_above += detector->record.line_count + csv_skip_blank_run(&detector->scanner);
 	}
 	return header.named_fields > 0 ? header : (Header){0};
 }

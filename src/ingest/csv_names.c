@@ -110,7 +110,7 @@ find_first_record(Detector *detector, uint8_t separator, Table *table)
 				break;
 			}
 			table->title_lines += is_empty ? 0 : record->line_count;
-			table->lines_above += record->line_count;
+			table->lines_above += record->line_count + csv_skip_blank_run(&detector->scanner);
 			table->first_offset = detector->scanner.position;
 		}
 	}

@@ -136,6 +136,42 @@ class Formats(NewTableTest):
                 self.assertIsNotNone(row.pop("Timestamp"))
                 self.assertEqual(row, fields | {"Message": line, "File": "input", "Line": 1})
 
+    def test_an_access_log_stores_its_fields_once(self):
+        chance = random.Random(2)
+
+        def words(count, separators):
+            return "".join(
+                f"{chance.choice(separators)}{chance.getrandbits(24):x}" for _ in range(count)
+            )
+
+        paths = ["/"] + [f"/{words(chance.randint(6, 12), '/.-?=')}" for _ in range(6000)]
+        referers = ["-"] * 99 + [f"http://a{path}/" for path in paths[:99]]
+        agents = ["", "/"] + [f"({words(chance.randint(1, 9), ' ;/.')})" for _ in range(50)]
+        lines = [
+            f'10.0.0.{n % 9} - - [05/Mar/2024:10:00:{n % 60:02} +0000] "GET {chance.choice(paths)} '
+            f'HTTP/1.1" 200 {n % 7} "{chance.choice(referers)}" "{chance.choice(agents)}"'
+            for n in range(20000)
+        ]
+        self.load("\n".join(lines))
+        self.assertEqual(self.values('"Message"'), lines)
+        sizes = {row["name"]: row["bytes"] for row in self.rows("SELECT * FROM logs_am.columns('t')")}
+        self.assertLess(sizes["Message"], sizes["Path"] / 2)
+
+        starts = [(chance.choice(lines), chance.randrange(40, 140)) for _ in range(60)]
+        needles = [line[at:][: chance.randint(3, 30)] for line, at in starts] + ['"" ', '"/"']
+        counts = (f"""SELECT count(*) FROM t WHERE "Message" LIKE '%{n}%';""" for n in needles)
+        expected = [str(sum(needle in line for line in lines)) for needle in needles]
+        self.assertEqual(self.sql("".join(counts)).split(), expected)
+
+    def test_many_blank_lines_above_a_header(self):
+        for table in "", "CREATE TABLE t (a int, b int) USING logs_am":
+            self.setUp()
+            self.sql(table)
+            text = "\n" * 1000 + "a,b\n" + "1,2\n" * 9
+            self.assertIn("line 1011: expected 2", self.attempt(text + "3\n").stderr)
+            self.load(text)
+            self.assertEqual(self.stored(), [{"a": 1, "b": 2}] * 9)
+
     def test_the_journal_writes_some_text_as_bytes(self):
         time = {"__REALTIME_TIMESTAMP": "1709632800000000"}
         records = [time | {"m": list(b"\x1b[1mcaf\xc3\xa9\xff")}, time | {"m": "up"}]

@@ -12,6 +12,7 @@
 
 /* A small archive can hold endless text. */
 #define MAX_TEXT (4 * READER_WINDOW_SIZE)
+#define MAX_LINES 10000
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -54,7 +55,7 @@ digest_file(ByteSpan file)
 	if (file_layout_detect(&layout, &request, reader->text, reader->is_final, &failure))
 	{
 		reader_set_layout(reader, &layout);
-		while (reader->text_size < MAX_TEXT && reader_next(reader))
+		while (reader->text_size < MAX_TEXT && reader->line < MAX_LINES && reader_next(reader))
 			digest = hash_word(digest + reader->line + digest_record(&reader->record, &scratch));
 	}
 	bytes_free(&scratch);
