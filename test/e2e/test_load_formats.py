@@ -154,7 +154,8 @@ class Formats(NewTableTest):
         ]
         self.load("\n".join(lines))
         self.assertEqual(self.values('"Message"'), lines)
-        sizes = {row["name"]: row["bytes"] for row in self.rows("SELECT * FROM logs_am.columns('t')")}
+        columns = self.rows("SELECT * FROM logs_am.columns('t')")
+        sizes = {column["name"]: column["bytes"] for column in columns}
         self.assertLess(sizes["Message"], sizes["Path"] / 2)
 
         starts = [(chance.choice(lines), chance.randrange(40, 140)) for _ in range(60)]

@@ -147,7 +147,8 @@ class Tail(DatabaseTest):
         self.follow("t", "-n", "1")
         self.shown()
         for before in "", "ALTER TABLE t ALTER n TYPE numeric;":
-            self.sql(f"BEGIN; {before} TRUNCATE t; INSERT INTO t SELECT generate_series(1, 30); END")
+            refill = "TRUNCATE t; INSERT INTO t SELECT generate_series(1, 30)"
+            self.sql(f"BEGIN; {before} {refill}; COMMIT")
             self.assertEqual(self.shown(), list(range(1, 31)))
 
     def test_each_row_once_across_rewrites(self):

@@ -25,6 +25,8 @@ struct Division
 	int fields[PARTITION_MAX_KEYS];
 	FmgrInfo functions[PARTITION_MAX_KEYS];
 	Oid collations[PARTITION_MAX_KEYS];
+	Datum values[PARTITION_MAX_KEYS]; /* of the row at hand */
+	bool nulls[PARTITION_MAX_KEYS];
 
 	PartitionBoundInfo bounds; /* NULL if there is no partition */
 	Oid *ids;
@@ -115,8 +117,10 @@ partition_tree(TupleDesc descriptor)
 }
 
 static int
-search_bounds(Division *division, Datum *values, bool *nulls)
+search_bounds(Division *division)
 {
+	Datum *values = division->values;
+	bool *nulls = division->nulls;
 	PartitionBoundInfo bounds = division->bounds;
 	int count = division->key_count;
 	bool is_equal = false;
@@ -141,8 +145,8 @@ search_bounds(Division *division, Datum *values, bool *nulls)
 static Partition *
 step_down(Division *division, const Field *row)
 {
-	Datum values[PARTITION_MAX_KEYS];
-	bool nulls[PARTITION_MAX_KEYS];
+	Datum *values = division->values;
+	bool *nulls = division->nulls;
 
 	if (division->bounds == NULL)
 		return NULL;
@@ -157,7 +161,7 @@ step_down(Division *division, const Field *row)
 		values[i] = nulls[i] ? 0 : field_datum(TupleDescAttr(division->root, field), row[field]);
 	}
 
-	int index = search_bounds(division, values, nulls);
+	int index = search_bounds(division);
 
 	MemoryContextSwitchTo(division->context);
 	MemoryContextReset(division->key_memory);
