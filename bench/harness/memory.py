@@ -29,17 +29,18 @@ class Sampler:
     def is_watched(self, pid: int) -> bool:
         return pid in self.roots or (pid in self.parents and self.is_watched(self.parents[pid]))
 
-    def sample(self) -> None:
+    def sample(self) -> dict[int, int]:
+        """Returns the private memory of each process."""
         self.find_processes()
-        total = 0
+        privates = {}
         for pid in filter(self.is_watched, self.parents):
             with contextlib.suppress(OSError):
                 _, resident, shared, *_ = map(int, Path(f"/proc/{pid}/statm").read_text().split())
-                private = (resident - shared) * PAGE
-                total += private
+                privates[pid] = private = (resident - shared) * PAGE
                 self.peak.process_private = max(self.peak.process_private, private)
                 self.peak.process_resident = max(self.peak.process_resident, resident * PAGE)
-        self.peak.total_private = max(self.peak.total_private, total)
+        self.peak.total_private = max(self.peak.total_private, sum(privates.values()))
+        return privates
 
 
 @contextlib.contextmanager

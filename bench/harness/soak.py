@@ -4,7 +4,6 @@ import argparse
 import contextlib
 import json
 import re
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -73,7 +72,7 @@ class Sample:
     ended: float
     size: int
     view_size: int
-    memory: int
+    memory: dict[int, int]  # private, by process
     table: dict[tuple[int, int], tuple[int, int]]  # by writer and batch: rows, sum of their numbers
     view: dict[int, tuple[int, int, int]]  # by writer: rows, sum of their batches, last batch
 
@@ -124,6 +123,11 @@ def sum_to(count: int) -> int:
     return count * (count + 1) // 2
 
 
+def retained_memory(samples: list[Sample]) -> int:
+    """The least of each process. A leak raises it; what a writer holds after sealing does not."""
+    return sum(min(sample.memory.get(pid, 0) for sample in samples) for pid in samples[0].memory)
+
+
 class Soak:
     def __init__(self, server: Server, seconds: int) -> None:
         self.server = server
@@ -135,13 +139,12 @@ class Soak:
         self.tiles: list[Transaction] = []
 
     def take_sample(self) -> Sample:
-        sampler = Sampler([self.server.process_id()])
-        sampler.sample()
+        memory = Sampler([self.server.process_id()]).sample()
         began = time.time()
         found = json.loads(self.server.ask(SAMPLE))
         # Retention may act until the snapshot is taken, which the whole statement bounds.
         return Sample(
-            began, found["ended"], found["size"], found["view_size"], sampler.peak.total_private,
+            began, found["ended"], found["size"], found["view_size"], memory,
             {(writer, batch): (count, rows) for writer, batch, count, rows in found["table"]},
             {writer: (count, batches, last) for writer, count, batches, last in found["view"]},
         )
@@ -172,7 +175,7 @@ class Soak:
                 time.sleep(max(start + due - time.time(), 0))
                 self.samples.append(sample := self.take_sample())
                 print(f"{due} s: {sample.rows():,} rows, a file of {megabytes(sample.size)} MB,"
-                      f" {megabytes(sample.memory)} MB of memory", flush=True)
+                      f" {megabytes(sum(sample.memory.values()))} MB of memory", flush=True)
             *self.written, self.tiles = (client.finish() for client in clients)
             self.errors = [error for client in clients for error in client.errors()]
         self.last = self.take_sample()
@@ -227,7 +230,7 @@ class Soak:
         least_rows = LEAST_SHARE_OF_RATE * sum(writer.rate * writer.rows for writer in WRITERS)
         least_tiles = LEAST_SHARE_OF_RATE * TILES_PER_SECOND
         rows_rate, tiles_rate = acknowledged / self.seconds, len(self.tiles) / self.seconds
-        memory = self.growth(lambda part: statistics.median(sample.memory for sample in part))
+        memory = self.growth(retained_memory)
         size = self.growth(lambda part: max(sample.size for sample in part))
         return [
             ("Errors and warnings", f"{len(self.errors):,}", not self.errors),
@@ -237,15 +240,16 @@ class Soak:
             ("Rows in the view at the end", f"{in_view:,}", in_view == acknowledged),
             (f"Samples with a wrong view, of {len(samples)}", f"{wrong_views}", not wrong_views),
             ("Rows of transactions that a sample lost or doubled", f"{lost:,}", not wrong),
-            ("Memory, last third over middle third", f"{memory:.3f}", memory <= MOST_MEMORY_GROWTH),
-            ("File, last third over middle third", f"{size:.3f}", size <= MOST_FILE_GROWTH),
+            ("Retained memory, last third over middle", f"{memory:.3f}",
+             memory <= MOST_MEMORY_GROWTH),
+            ("File, last third over middle", f"{size:.3f}", size <= MOST_FILE_GROWTH),
         ]
 
     def history(self) -> Iterator[list[str]]:
         step = max(len(self.samples) // REPORTED_SAMPLES, 1)
         start = min(done.sent for own in self.written for done in own[:1])
         for sample in self.samples[::-step][::-1]:
-            sizes = [sample.size, sample.view_size, sample.memory]
+            sizes = [sample.size, sample.view_size, sum(sample.memory.values())]
             shown = (number(size / 2**20) for size in sizes)
             yield [f"{sample.began - start:.0f}", f"{sample.rows():,}", *shown]
 

@@ -20,7 +20,7 @@ def sound_run():
         for writer in WRITERS
     ]
     for now in range(10, SECONDS + 11, 10):
-        sample = Sample(now, now, 1000, 0, 1000, {}, {})
+        sample = Sample(now, now, 1000, 0, {1: 1000}, {}, {})
         for at, writer in enumerate(WRITERS):
             batches = range(1, min(now, SECONDS) * writer.rate + 1)
             sample.view[at] = (writer.rows * len(batches), writer.rows * sum(batches), batches[-1])
@@ -48,7 +48,8 @@ class Checks(unittest.TestCase):
             (lambda soak: soak.errors.append("ERROR: deadlock detected"), "Errors and warnings"),
             (lambda soak: soak.tiles.clear(), "Tiles a second"),
             (lambda soak: setattr(soak.samples[-1], "size", 1200), "File"),
-            (lambda soak: setattr(soak.samples[-1], "memory", 1200), "Memory"),
+            (lambda soak: [sample.memory.update({1: 1200}) for sample in soak.samples[-2:]],
+             "Retained memory"),
         ]:
             with self.subTest(check=check):
                 soak = sound_run()
