@@ -278,6 +278,8 @@ let m = materialize(range x from 1 to 9 step 1 | project r = rand()); union m, m
 let r = toscalar(print rand()); print r == r ==> [true]
 let r = toscalar(range x from 1 to 9 step 1 | summarize sum(rand())); union (print v = r), (print v = r) | distinct v | count ==> [1]
 let r = toscalar(rand()); range x from 1 to 9 step 1 | extend a = r | where a == r | summarize count(), dcount(a) ==> [9, 1]
+let r = toscalar(print rand()); E | mv-apply e = d.l on (extend a = r) | where a == r | count ==> [4]
+E | where n == 5 | mv-apply e = d.l on (as A | extend c = toscalar(A | count)) | project c ==> [2, 2]
 let k = 1; let f = () { let k = 2; k }; print f(), k ==> [2, 1]
 N | where x > 0 | as A | join kind=inner A on x | count ==> [2]
 let x = 1; N | top 1 by x ==> [8]

@@ -114,6 +114,20 @@ bind_first_row(Scope scope, const Node *node)
 	return select;
 }
 
+/* Inside mv-apply, a name can stand for rows that the WITH clause cannot see. */
+static bool
+may_read_applied_row(Scope scope)
+{
+	for (const Let *let = scope.lets; let != NULL && scope.compiler->lateral_depth > 0;
+		 let = let->earlier)
+	{
+		compiler_spend(scope.compiler, 1);
+		if (let->rows != NULL)
+			return true;
+	}
+	return false;
+}
+
 /* The first column of the first row. */
 static Scalar *
 bind_toscalar(const Call *call)
@@ -134,8 +148,7 @@ bind_toscalar(const Call *call)
 			return plain;
 	}
 
-	/* Inside mv-apply, `as` can name rows that the WITH clause cannot see. */
-	Select *select = compiler->lateral_depth > 0 ? bind_first_row(scope, node)
+	Select *select = may_read_applied_row(scope) ? bind_first_row(scope, node)
 												 : bind_once(scope, node, bind_first_row);
 	Scalar *value = ((Column *) select->columns.items[0])->value;
 
