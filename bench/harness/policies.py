@@ -50,4 +50,4 @@ def time_policies(engine: Postgres, results: Results) -> None:
     without, with_policy = statistics.median(times[::2]), statistics.median(times[1::2])
     results.policy_loads = {"Without a policy": without, "With the policy": with_policy}
     if with_policy > MOST_RATIO * without:
-        results.notes.append("The update policy more than doubled the load's time.")
+        results.faults.append("the update policy more than doubled the load's time")

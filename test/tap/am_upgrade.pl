@@ -44,6 +44,14 @@ $old->safe_psql(
 	  . q{CREATE VIEW found AS SELECT * FROM kql($$t | where msg has 'größe' | count$$);
 	SELECT * FROM kql('.create materialized-view v on table t { t | summarize sum(id) by added }')});
 
+$old->safe_psql(
+	'postgres', q{
+	CREATE TABLE raw (at timestamptz) USING logs_am; CREATE TABLE copy (LIKE raw);
+	INSERT INTO raw VALUES ('2001-01-01');
+	SELECT * FROM kql('.create function F() { raw }');
+	SELECT * FROM kql($$.alter table copy policy update '[{"Source": "raw", "Query": "F()"}]'$$);
+	SELECT * FROM kql('.alter table raw policy retention softdelete = 1d')});
+
 # 15.20 gives every column, heap's too, the option pg_attver, which the earlier 18.6 cannot restore.
 $old->safe_psql('postgres', 'UPDATE pg_attribute SET attoptions = NULL WHERE attrelid >= 16384');
 $old->stop;
@@ -81,5 +89,7 @@ sql(on_both(q{INSERT INTO T (id) SELECT generate_series(200001, 202000);
 	DELETE FROM T WHERE id % 100 = 5; VACUUM (FREEZE) T}));
 check('after more changes');
 is(sql(q{DROP VIEW found; DROP TABLE t; SELECT to_regclass('"v$states"')}), '', 'the view goes with it');
+is(sql(q{VACUUM raw; INSERT INTO raw VALUES (now()); SELECT count(*) FROM raw; SELECT count(*) FROM copy}),
+	"1\n1", 'policies act');
 
 done_testing();
