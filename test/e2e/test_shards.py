@@ -26,9 +26,10 @@ class Cluster(DatabaseTest):
         cls.sql("CREATE EXTENSION postgres_fdw")
         for server in SERVERS:
             database = f"{cls.database}_{server}"
-            output_of(psql(f"CREATE DATABASE {database} TEMPLATE {cls.database}"))
+            output_of(psql(f"CREATE DATABASE {database} TEMPLATE template0 {cls.database_options}"))
             cls.addClassCleanup(psql, f"DROP DATABASE {database} WITH (FORCE)")
-        for server in SERVERS:
+            # Not from a template, so that its types have other OIDs, as on another server.
+            cls.on_shard(server, "CREATE EXTENSION logs_am")
             cls.sql(f"""
                 ALTER DATABASE {cls.database}_{server} SET logs_am.vectorize = require;
                 CREATE SERVER {server} FOREIGN DATA WRAPPER postgres_fdw OPTIONS (
@@ -151,6 +152,7 @@ SQL_GROUPS = [
     "SELECT current_user, count(*) FROM {} WHERE label::text <> current_user GROUP BY 1",
     "SELECT max(host COLLATE \"C\"), min(greatest(code, 5)) FROM {} WHERE doc @> '{{\"n\": 7}}'",
     "SELECT DISTINCT label, code % 2 FROM {}",
+    "SELECT kql.percentiles(took, '{{5, 50}}'), kql.percentiles(tick, '{{50}}') FROM {}",
 ]
 TOPS = [
     kql_call("{} | top 5 by tick | project id, host"),

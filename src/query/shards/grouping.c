@@ -35,7 +35,7 @@ group_count(const Grouping *grouping)
 	return grouping->clauses != NIL ? LEAST_REMOTE_ROWS : 1;
 }
 
-/* The aggregate whose result is the state of this one: 67_shards.sql makes them. */
+/* The aggregate whose result is the state of this one: 67_shards_define.sql makes them. */
 static Oid
 find_state_aggregate(Form_pg_aggregate whole)
 {
@@ -60,7 +60,10 @@ find_state_aggregate(Form_pg_aggregate whole)
 	return found;
 }
 
-/* A serialized value may hold the OID of its type or label, which is another on each server. */
+/*
+ * A serialized value may hold the OID of its type or label, which is another on each server. The
+ * aggregates never look up the OID that a state has for one of our own two types.
+ */
 static bool
 inputs_serialize_alike(const Aggref *call)
 {

@@ -3,6 +3,7 @@
 #include "catalog/pg_type.h"
 #include "utils/array.h"
 #include "utils/float.h"
+#include "utils/lsyscache.h"
 #include "utils/memutils.h"
 
 #include "core/sketch/quantile.h"
@@ -199,9 +200,13 @@ percentile_values(PercentileState *state)
 						type->class == CLASS_INT32 ? TYPALIGN_INT : TYPALIGN_DOUBLE));
 }
 
+/* The state may come from a shard, where the type has another OID. */
 SQL_FUNCTION(kql_percentiles_final)
 {
-	return percentile_values(state_argument(fcinfo, 0));
+	PercentileState *state = state_argument(fcinfo, 0);
+
+	state->request.type.oid = get_element_type(get_func_rettype(fcinfo->flinfo->fn_oid));
+	return percentile_values(state);
 }
 
 /* A stored state is the summary alone, since a type's OID differs between databases. */
