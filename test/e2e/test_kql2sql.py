@@ -35,6 +35,12 @@ class Command(DatabaseTest):
             translated = output_of(self.command("kql2sql", "-e", query))
             self.assertEqual(translated, self.sql(f"SELECT kql_sql('{query}')") + ";\n")
 
+    def test_a_wildcard_passes_over_the_states_of_a_view(self):
+        self.kql(".create table Hits (n:long)")
+        self.kql(".create materialized-view HitCount on table Hits { Hits | summarize count() }")
+        translated = output_of(self.command("kql2sql", "-e", "union Hit*"))
+        self.assertEqual(translated, self.sql("SELECT kql_sql('union Hit*')") + ";\n")
+
     def test_a_schema_file_needs_no_server(self):
         schema = self.write("s.kql", ".create table A (x: long)\n\n.create table ['b c'] (y: int)")
         nowhere = {"PGHOST": str(self.folder)}

@@ -36,6 +36,7 @@ static const char distribution_query[] =
 static const char names_query[] =
 	"SELECT c.relname FROM pg_catalog.pg_class c WHERE " QUERYABLE
 	" AND pg_catalog.pg_table_is_visible(c.oid) AND NOT c.relispartition"
+	" AND c.relname NOT LIKE '%$states%'" /* of a materialized view */
 	" AND c.oid >= 16384 AND pg_catalog.has_table_privilege(c.oid, 'SELECT')";
 
 static const char function_query[] =
