@@ -98,6 +98,14 @@ class ResultsCache(DatabaseTest):
         self.sql(f"REVOKE SELECT ON t FROM {self.ann}")
         self.assertIn("permission denied for table t", reader.ask("EXECUTE p;"))
 
+    def test_a_prepared_statement_over_a_view(self):
+        self.sql(f"CREATE VIEW v AS TABLE t; GRANT SELECT ON v TO {self.ann}")
+        reader = self.session(PGUSER=self.ann)
+        prepare = f"PREPARE p AS {kql_call(OPTION + 'v | count')}"
+        self.assertEqual(reader.ask(f"{prepare} EXECUTE p; EXECUTE p;"), "3\n3")
+        self.sql(f"REVOKE SELECT ON v FROM {self.ann}")
+        self.assertIn("permission denied for view v", reader.ask("EXECUTE p;"))
+
     def test_nothing_is_stored_unless_it_runs(self):
         self.assertIn("LogsScan", self.sql(f"EXPLAIN {COUNT} EXPLAIN ANALYZE {COUNT}"))
         self.sql(f"PREPARE p AS {COUNT} CREATE VIEW v AS {COUNT} {ADD_ROW}")

@@ -68,7 +68,7 @@ function_forbids(Oid id, void *walk)
 	return !is_fit;
 }
 
-/* From PostgreSQL 16 on, an expanded view is a subquery that keeps its OID and privileges. */
+/* An expanded view is a subquery that keeps its OID, and from PostgreSQL 16 on its privileges. */
 static void
 note_relation(Query *relations, const Query *query, RangeTblEntry *entry)
 {
@@ -76,6 +76,7 @@ note_relation(Query *relations, const Query *query, RangeTblEntry *entry)
 
 	*copy = *entry;
 	copy->rtekind = RTE_RELATION;
+	copy->rellockmode = AccessShareLock;
 	copy->subquery = NULL;
 	copy->inh = copy->inFromCl = copy->lateral = false;
 	relations->rtable = lappend(relations->rtable, copy);
