@@ -94,6 +94,17 @@ ALTER EVENT TRIGGER logs_am_after_rename ENABLE ALWAYS;
 CREATE FUNCTION logs_am.update_policy() RETURNS trigger
     LANGUAGE c AS 'MODULE_PATHNAME', 'logs_am_update_policy';
 
+CREATE FUNCTION logs_am.keep_policies_working() RETURNS event_trigger
+    LANGUAGE c AS 'MODULE_PATHNAME', 'logs_am_keep_policies_working';
+CREATE EVENT TRIGGER logs_am_before_breakage ON ddl_command_start
+    WHEN TAG IN ('ALTER TABLE', 'ALTER FUNCTION', 'ALTER ROUTINE', 'DROP FUNCTION', 'DROP ROUTINE')
+    EXECUTE FUNCTION logs_am.keep_policies_working();
+CREATE EVENT TRIGGER logs_am_after_breakage ON ddl_command_end
+    WHEN TAG IN ('ALTER TABLE', 'ALTER FUNCTION', 'ALTER ROUTINE', 'DROP FUNCTION', 'DROP ROUTINE')
+    EXECUTE FUNCTION logs_am.keep_policies_working();
+ALTER EVENT TRIGGER logs_am_before_breakage ENABLE ALWAYS;
+ALTER EVENT TRIGGER logs_am_after_breakage ENABLE ALWAYS;
+
 CREATE FUNCTION logs_am.show_update_policy(schema text, name text) RETURNS SETOF logs_am.policy
     LANGUAGE c STABLE STRICT AS 'MODULE_PATHNAME', 'logs_am_show_update_policy';
 COMMENT ON FUNCTION logs_am.show_update_policy IS '.show table T policy update';

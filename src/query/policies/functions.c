@@ -87,6 +87,12 @@ read_function(Oid id)
 	return function;
 }
 
+bool
+is_stored_function(Oid id)
+{
+	return read_function(id) != NULL;
+}
+
 /* As in SQL, the search path leads to no temporary function. */
 static Oid
 find_function_id(const char *schema, const char *name)
@@ -331,13 +337,8 @@ logs_am_drop_function(PG_FUNCTION_ARGS)
 	Oid id = PG_GETARG_BOOL(1) ? find_function_id(NULL, name) : require_function(name);
 
 	if (OidIsValid(id))
-	{
-		List *policies = working_update_policies();
-
 		run_statement(
 			psprintf("DROP FUNCTION %s", function_sql_name(get_func_namespace(id), name)));
-		check_update_policies(policies);
-	}
 	command_run_sql(fcinfo, "SELECT * FROM logs_am.show_functions()");
 	return (Datum) 0;
 }

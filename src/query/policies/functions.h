@@ -16,3 +16,5 @@ const KqlFunction *find_stored_function(void *context, const char *schema, const
 
 /* Tells the functions that may read the table of its new name or schema. */
 void stored_functions_follow_rename(Oid table, Oid old_schema, const char *old_name);
+
+bool is_stored_function(Oid id);

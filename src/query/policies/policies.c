@@ -1,15 +1,25 @@
 #include "postgres.h"
 
+#include "catalog/namespace.h"
+#include "utils/guc.h"
+
 #include "am/am.h"
 #include "query/policies/batches.h"
 #include "query/policies/enforce.h"
 #include "query/policies/functions.h"
 #include "query/policies/policies.h"
 
+/* Each script of pg_dump sets these two, whichever program runs it. The targets are in it too. */
+static bool
+is_restoring(void)
+{
+	return !check_function_bodies && *namespace_search_path == '\0';
+}
+
 static void
 note_insert(Relation table, RowRange rows, InsertKind kind)
 {
-	if (table->trigdesc == NULL && !table->rd_rel->relispartition)
+	if ((table->trigdesc == NULL && !table->rd_rel->relispartition) || is_restoring())
 		return;
 	enforce_note_insert(table, rows);
 	if (kind != INSERT_OF_MOVED_ROW)

@@ -356,6 +356,8 @@ check_update_policies(List *policies)
 					errmsg("this change would break the update policy of table \"%s\"",
 						   get_rel_name(policy->target)),
 					errdetail("It would fail with: %s", error->message),
-					errhint("Alter or delete the policy first, in the same transaction."));
+					error->sqlerrcode == ERRCODE_INSUFFICIENT_PRIVILEGE
+						? errhint("It runs as that table's owner. Grant the privilege first.")
+						: errhint("Alter or delete the policy first, in the same transaction."));
 	}
 }

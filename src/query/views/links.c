@@ -274,6 +274,26 @@ fire_always_again(Oid table)
 		run_statement(lfirst(cell));
 }
 
+/* A view whose owner cannot read the source would stop its deletes and its retention. */
+static void
+follow_owner_of_source(Oid table)
+{
+	Relation source = relation_open(table, NoLock);
+	List *views = views_on(source);
+	ListCell *cell;
+
+	relation_close(source, NoLock);
+	foreach (cell, views)
+	{
+		const View *view = lfirst(cell);
+
+		if (pg_class_aclcheck(table, relation_owner(view->view), ACL_SELECT) != ACLCHECK_OK)
+			run_statement(
+				psprintf("ALTER VIEW %s OWNER TO %s", relation_sql_name(view->view),
+						 quote_identifier(GetUserNameFromId(relation_owner(table), false))));
+	}
+}
+
 static void
 follow_change(const AlterTableStmt *statement)
 {
@@ -293,6 +313,8 @@ follow_change(const AlterTableStmt *statement)
 			fire_always_again(relation);
 		else if (OidIsValid(relation) && view_find(relation, &view))
 			ATExecChangeOwner(view.states, relation_owner(view.view), false, AccessExclusiveLock);
+		else if (OidIsValid(relation))
+			follow_owner_of_source(relation);
 	}
 }
 

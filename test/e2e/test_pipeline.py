@@ -1,0 +1,77 @@
+"""Where the features meet: raw lines, an update policy, a view on its target, and retention."""
+
+import json
+
+from policy_support import PolicyTest
+from support import kql_call, output_of
+
+POLICY = json.dumps([{"Source": "raw", "Query": "Split()"}])
+COUNTS = "SELECT (SELECT count(*) FROM raw), (SELECT count(*) FROM parsed), sum(n) FROM totals"
+
+
+def lines(count, age="0"):
+    return f"""INSERT INTO raw SELECT now() - interval '{age}', 'd' || g % 3 || ';1'
+               FROM generate_series(1, {count}) g;"""
+
+
+class Pipeline(PolicyTest):
+    def setUp(self):
+        super().setUp()
+        self.sql(f"""SET ROLE {self.owner};
+            CREATE TABLE raw (t timestamptz, line text) USING logs_am;
+            CREATE TABLE parsed (t timestamptz, device text, n bigint) USING logs_am;""" + "".join(
+            kql_call(command) for command in (
+                ".create function Split() { raw | parse line with device ';' n:long"
+                " | project-away line }",
+                f".alter table parsed policy update '{POLICY}'",
+                ".create materialized-view totals on table parsed"
+                " { parsed | summarize n = sum(n) by device }",
+                ".alter-merge table raw policy retention softdelete = 1d",
+                ".alter-merge table parsed policy retention softdelete = 1d",
+            )))
+        self.sql(f"{lines(9000, '3d')} VACUUM raw, parsed; {lines(100)}")
+        self.assertEqual(self.sql(COUNTS), "100|100|9100")
+
+    def assert_goes_on(self):
+        self.assertEqual(self.session().ask(lines(5) + "VACUUM parsed;"), "")
+        self.assertEqual(self.sql(COUNTS), "105|105|9105")
+
+    def test_a_dump(self):
+        self.dump_and_restore()
+        self.assert_goes_on()
+
+    def test_the_schema_and_then_the_data(self):
+        output_of(self.command("pg_dump", "-Fc", "--schema=public", "-f", "all.dump"))
+        for jobs in ("--jobs=1", "--jobs=3"):
+            self.sql("DROP SCHEMA public CASCADE")
+            for part in ("--schema-only", "--data-only"):
+                output_of(self.command("pg_restore", part, jobs, "-d", self.database, "all.dump"))
+            self.assert_goes_on()
+
+    def test_data_alone_as_inserts(self):
+        data = output_of(self.command("pg_dump", "--data-only", "--inserts", "--schema=public"))
+        self.sql(f"TRUNCATE raw, parsed; {data}")
+        self.assert_goes_on()
+
+    def test_a_dump_of_one_table_with_its_view(self):
+        dump = output_of(self.command("pg_dump", "-t", "parsed", "-t", "totals*"))
+        self.sql(f"DROP TABLE parsed; {dump}")
+        self.assertEqual(self.sql(COUNTS), "100|100|9100")
+
+    def test_sql_cannot_break_the_policy(self):
+        self.sql("CREATE SCHEMA IF NOT EXISTS elsewhere")
+        for statement in (
+            'DROP FUNCTION "Split"', 'DROP ROUTINE "Split"()', 'ALTER FUNCTION "Split" RENAME TO f',
+            'ALTER FUNCTION "Split" SET SCHEMA elsewhere', kql_call(".drop function Split"),
+            f"ALTER TABLE raw OWNER TO {self.other}", f"ALTER TABLE parsed OWNER TO {self.other}",
+        ):
+            self.assertIn("would break the update policy", self.sql_error(statement), statement)
+        self.assert_goes_on()
+
+    def test_a_new_owner(self):
+        self.sql(f"""GRANT SELECT ON raw TO {self.other};
+                     ALTER TABLE parsed OWNER TO {self.other};
+                     ALTER TABLE raw OWNER TO {self.other}""")
+        self.assert_goes_on()
+        self.sql(f"SET ROLE {self.other}; SELECT logs_am.drop_before('parsed', 'infinity')")
+        self.assertEqual(self.sql(f"SET ROLE {self.other}; SELECT sum(n) FROM totals"), "9105")
