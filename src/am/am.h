@@ -34,6 +34,19 @@ extern void (*am_insert_hook)(Relation table, RowRange rows, InsertKind kind);
 /* Is called where a load of stripes would fire AFTER STATEMENT triggers. */
 extern void (*am_stripes_done_hook)(void);
 
+/* A column whose type a load changes. */
+typedef struct Widening
+{
+	AttrNumber column;
+	Oid old_type;
+
+	/* Gives the SQL that converts a value of the old type, as the column's are. */
+	const char *(*convert)(const struct Widening *widening, const char *value);
+} Widening;
+
+/* Runs the statements that make these Widenings, in the load's place. */
+extern void (*am_widen_hook)(Oid table, List *widenings, const char *statements);
+
 /* Whether this backend is inside logs_am.load, and how many cores that may use. */
 bool am_is_loading(void);
 int am_load_jobs(void);

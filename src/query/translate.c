@@ -166,9 +166,9 @@ point_into_sql(void *sql)
 }
 
 Query *
-analyze_translation(char *sql)
+analyze_translation(const char *sql)
 {
-	ErrorContextCallback context = {error_context_stack, point_into_sql, sql};
+	ErrorContextCallback context = {error_context_stack, point_into_sql, (void *) sql};
 	ParseState *state = make_parsestate(NULL);
 	int settings_level = NewGUCNestLevel();
 

@@ -23,7 +23,7 @@ char *translate_kql(KqlRequest request);
 char *translate_kql_as(KqlRequest request, TupleDesc wanted);
 
 /* Parses and analyzes such SQL, whatever the search_path. */
-Query *analyze_translation(char *sql);
+Query *analyze_translation(const char *sql);
 
 void report_kql_error(const char *kql, const KqlError *error);
 /* For KQL that is not the text of the statement. */

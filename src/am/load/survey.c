@@ -6,6 +6,7 @@
 #include "utils/builtins.h"
 #include "utils/guc.h"
 
+#include "am/am.h"
 #include "am/load/converter.h"
 #include "am/load/survey.h"
 #include "pg/compat.h"
@@ -38,8 +39,16 @@ typedef struct TablePlan
 	StringInfoData comments;
 	List *names; /* that are taken */
 	List *news;
+	List *widenings;
 	StringInfoData added;
 } TablePlan;
+
+typedef struct PlannedWidening
+{
+	Widening widening;
+	InferredType from;
+	InferredType to;
+} PlannedWidening;
 
 Survey *
 survey_create(LoadTarget *target)
@@ -308,8 +317,11 @@ most_frequent(const Survey *survey, List *keys, int room)
 }
 
 static const char *
-conversion(const char *column, InferredType from, InferredType to)
+conversion(const Widening *widening, const char *column)
 {
+	InferredType from = ((const PlannedWidening *) widening)->from;
+	InferredType to = ((const PlannedWidening *) widening)->to;
+
 	if ((TYPE_BIT(from) & TIME_TYPES) && to != INFERRED_DATETIME)
 		column = psprintf("CASE WHEN %s IS NOT NULL THEN kql.tostring(%s::kql.datetime) END",
 						  column, column);
@@ -334,9 +346,15 @@ widen_column(TablePlan *plan, const LoadColumn *column, InferredType type)
 			psprintf("SELECT FROM %s WHERE %s > " INT64_FORMAT " OR %s < -" INT64_FORMAT " LIMIT 1",
 					 plan->table, name, MAX_EXACT_INTEGER, name, MAX_EXACT_INTEGER)))
 		type = INFERRED_DECIMAL;
+
+	PlannedWidening *planned = palloc(sizeof(PlannedWidening));
+
+	*planned = (PlannedWidening){
+		{column->attribute->attnum, column->attribute->atttypid, conversion}, column->type, type};
+	plan->widenings = lappend(plan->widenings, planned);
 	begin_change(plan);
 	appendStringInfo(&plan->changes, "ALTER COLUMN %s TYPE %s USING %s", name,
-					 inferred_type_name(type), conversion(name, column->type, type));
+					 inferred_type_name(type), conversion(&planned->widening, name));
 	plan->news =
 		lappend(plan->news, psprintf("widened column %s from %s to %s", name,
 									 inferred_type_name(column->type), inferred_type_name(type)));
@@ -403,9 +421,11 @@ carry_out(TablePlan *plan)
 	set_config_option("extra_float_digits", "1", PGC_USERSET, PGC_S_SESSION, GUC_ACTION_SAVE, true,
 					  0, false);
 	error_context_stack = &context;
-	target_change(plan->target, psprintf(is_new ? "CREATE TABLE %s (%s) USING logs_am; %s"
-												: "ALTER TABLE %s %s; %s",
-										 plan->table, plan->changes.data, plan->comments.data));
+	target_change(
+		plan->target,
+		psprintf(is_new ? "CREATE TABLE %s (%s) USING logs_am; %s" : "ALTER TABLE %s %s; %s",
+				 plan->table, plan->changes.data, plan->comments.data),
+		plan->widenings);
 	error_context_stack = context.previous;
 	AtEOXact_GUC(true, settings);
 

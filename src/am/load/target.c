@@ -21,6 +21,8 @@
 #include "pg/citus.h"
 #include "pg/statements.h"
 
+void (*am_widen_hook)(Oid table, List *widenings, const char *statements);
+
 static Oid
 lock_if_exists(RangeVar *name)
 {
@@ -262,7 +264,7 @@ target_query_finds_row(const char *query)
 }
 
 void
-target_change(LoadTarget *target, const char *statements)
+target_change(LoadTarget *target, const char *statements, List *widenings)
 {
 	RangeVar *name = current_name(target);
 
@@ -270,7 +272,10 @@ target_change(LoadTarget *target, const char *statements)
 	if (target->table != NULL)
 		table_close(target->table, NoLock);
 	target->table = NULL;
-	run_statement(statements);
+	if (widenings != NIL && am_widen_hook != NULL)
+		am_widen_hook(RangeVarGetRelid(name, NoLock, false), widenings, statements);
+	else
+		run_statement(statements);
 	describe(target, RangeVarGetRelid(name, RowExclusiveLock, false));
 }
 
@@ -298,5 +303,6 @@ target_open(LoadTarget *target, const char *name, bool is_dry_run)
 			target,
 			psprintf("CREATE TABLE %s (LIKE %s INCLUDING COMMENTS INCLUDING CONSTRAINTS INCLUDING "
 					 "DEFAULTS INCLUDING GENERATED INCLUDING IDENTITY) USING logs_am",
-					 target_sql_name(target), relation_sql_name(table)));
+					 target_sql_name(target), relation_sql_name(table)),
+			NIL);
 }

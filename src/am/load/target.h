@@ -38,7 +38,7 @@ Oid target_find(const char *name);
 char *target_sql_name(const LoadTarget *target);
 
 /* Runs statements that create or change the table, and looks at it anew. */
-void target_change(LoadTarget *target, const char *statements);
+void target_change(LoadTarget *target, const char *statements, List *widenings);
 
 /* Whether the query, run as the caller, finds a row. */
 bool target_query_finds_row(const char *query);

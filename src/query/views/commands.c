@@ -6,15 +6,12 @@
 #include "access/table.h"
 #include "access/xact.h"
 #include "catalog/namespace.h"
-
-#include "catalog/pg_type.h"
 #include "funcapi.h"
 #include "mb/pg_wchar.h"
 #include "nodes/makefuncs.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 
-#include "compiler/materialized.h"
 #include "compiler/tooling.h"
 #include "pg/allocator.h"
 #include "pg/functions.h"
@@ -23,10 +20,9 @@
 #include "query/catalog.h"
 #include "query/commands/command.h"
 #include "query/policies/triggers.h"
-#include "query/translate.h"
+#include "query/views/build.h"
 #include "query/views/definition.h"
 #include "query/views/progress.h"
-#include "query/views/states.h"
 #include "query/views/views.h"
 #include "runtime/call.h"
 
@@ -59,30 +55,6 @@ unused_states_name(const NewView *wanted)
 	return name;
 }
 
-static KqlTable
-name_for_compiler(Oid schema, const char *name)
-{
-	return (KqlTable){text_for_compiler(get_namespace_name(schema)), text_for_compiler(name)};
-}
-
-static KqlView
-compile_view(const NewView *wanted, Relation source)
-{
-	KqlTable table =
-		name_for_compiler(RelationGetNamespace(source), RelationGetRelationName(source));
-	KqlTable states = name_for_compiler(wanted->schema, wanted->states_name);
-	KqlViewRequest request = {span_of_string(text_for_compiler(wanted->query)), &table, &states};
-	Allocator allocator = context_allocator(CurrentMemoryContext);
-	Arena arena;
-	KqlView sql;
-	KqlError error;
-
-	arena_init(&arena, &allocator);
-	if (!compile_kql_view(&request, &database_catalog, &arena, &sql, &error))
-		report_kql_error(wanted->query, &error);
-	return (KqlView){text_from_compiler(sql.partial_sql), text_from_compiler(sql.view_sql)};
-}
-
 static void
 check_source(Relation source)
 {
@@ -94,32 +66,6 @@ check_source(Relation source)
 					   RelationGetRelationName(source)));
 }
 
-static void
-choose_storage(const View *view, const Definition *definition)
-{
-	/* Where every advance may update every row, each needs room for its next version on its page.
-	 */
-	if (definition->time_key == NULL)
-		run_statement(psprintf("ALTER TABLE %s SET (fillfactor = 50)", definition->states));
-
-	/* Compressing a sketch would take longer than merging it. */
-	for (int i = 1; i <= definition->state_count; i++)
-		if (get_atttype(view->states, get_attnum(view->states, psprintf("s%d", i))) == BYTEAOID)
-			run_statement(
-				psprintf("ALTER TABLE %s ALTER s%d SET STORAGE EXTERNAL", definition->states, i));
-}
-
-static void
-index_states(const Definition *definition)
-{
-	run_statement(psprintf("CREATE INDEX ON %s (part, (%s))", definition->states,
-						   definition_hash(definition, "")));
-	if (definition->time_key != NULL)
-		run_statement(
-			psprintf("CREATE INDEX ON %s ((%s))", definition->states, definition->time_key));
-	run_statement(psprintf("ANALYZE %s", definition->states));
-}
-
 static Oid
 create_view(const NewView *wanted, Oid table)
 {
@@ -127,7 +73,8 @@ create_view(const NewView *wanted, Oid table)
 
 	check_source(source);
 
-	KqlView sql = compile_view(wanted, source);
+	KqlView sql =
+		view_compile(wanted->query, table, wanted->schema, wanted->states_name, &database_catalog);
 	const char *schema = get_namespace_name(wanted->schema);
 	const char *name = quote_qualified_identifier(schema, wanted->name);
 	const char *states = quote_qualified_identifier(schema, wanted->states_name);
@@ -145,14 +92,9 @@ create_view(const NewView *wanted, Oid table)
 				 get_relname_relid(wanted->states_name, wanted->schema), table};
 
 	definition_check(&view);
-
-	Definition definition = definition_read(&view, NULL);
-
-	choose_storage(&view, &definition);
 	view_create_triggers(&view);
 	view_record_dependencies(&view);
-	states_advance(&view, EFFORT_ANY);
-	index_states(&definition);
+	view_fill(&view);
 	return view.view;
 }
 

@@ -21,6 +21,7 @@
 #include "query/views/reading.h"
 #include "query/views/states.h"
 #include "query/views/views.h"
+#include "query/views/widening.h"
 
 /* A slow trickle is summarized too. */
 #define MOST_MILLISECONDS_BEHIND 10000
@@ -254,5 +255,6 @@ views_init(void)
 							 NULL, &recomputes_expired_groups, false, PGC_USERSET, 0, NULL, NULL,
 							 NULL);
 	upkeep_register(&upkeep);
+	am_widen_hook = views_follow_widening;
 	reading_init();
 }
