@@ -209,6 +209,11 @@ detect_kind(Detector *detector)
 		return RECORDS_CSV;
 	if (most_lines(detector, logfmt_fits) && !(fits_columns && request->column_count == 1))
 		return RECORDS_LOGFMT;
+
+	/* Lines for a table of one column are its values, commas and all. */
+	if (!request->can_add_columns && request->column_count == 1 &&
+		memchr(text.data, '\t', text.size) == NULL)
+		layout->dialect.separator = '\t';
 	if (!request->can_add_columns && !has_column(request, "Message"))
 		return RECORDS_CSV;
 

@@ -52,13 +52,13 @@ class UpdatePolicies(PolicyTest):
                 '  "IsTransactional": true, "PropagateIngestionProperties": false}'
              ']'
             """)))
-        lines = "".join(f"Town {n % 7};{n % 50}.5\n" for n in range(20000))
+        lines = "".join(f"Town {n % 7};{n % 50}.5\n" for n in range(20000)) + "Town, D.C.;0\n"
         output_of(self.command("kql", "load", "Lines", self.write("a.txt", lines)))
         output_of(self.command("kql", "load", "Lines", self.write("b.txt", "Town 9;1.5\n"),
                                "--format", "text"))
         self.assertEqual(
             self.sql('SELECT count(*), count(DISTINCT name), sum(temperature) FROM "Readings"'),
-            "20001|8|500001.5")
+            "20002|9|500001.5")
         self.assertEqual(self.policy("Readings"), [
             {"IsEnabled": True, "Source": "Lines", "Query": "Split()", "IsTransactional": True}])
 
