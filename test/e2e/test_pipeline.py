@@ -3,7 +3,7 @@
 import json
 
 from policy_support import PolicyTest
-from support import kql_call, output_of
+from support import kql_call, output_of, wait_until
 
 POLICY = json.dumps([{"Source": "raw", "Query": "Split()"}])
 COUNTS = "SELECT (SELECT count(*) FROM raw), (SELECT count(*) FROM parsed), sum(n) FROM totals"
@@ -75,3 +75,20 @@ class Pipeline(PolicyTest):
         self.assert_goes_on()
         self.sql(f"SET ROLE {self.other}; SELECT logs_am.drop_before('parsed', 'infinity')")
         self.assertEqual(self.sql(f"SET ROLE {self.other}; SELECT sum(n) FROM totals"), "9105")
+
+    def test_a_small_writer_leaves_a_large_backlog_to_a_worker(self):
+        self.sql("""ALTER TABLE parsed SET (autovacuum_enabled = off);
+                    SET logs_am.view_batch_rows = 2000000;
+                    INSERT INTO parsed (n) SELECT 0 FROM generate_series(1, 1100000)""")
+        uncovered = """parsed
+            WHERE logs_am.in_rows(ctid, logs_am.view_new_rows('totals$states', 'parsed'))"""
+        self.assertEqual(self.session().ask("BEGIN; INSERT INTO parsed (n) VALUES (1);"), "")
+        wait_until(lambda: self.count(uncovered) == 0, "the view is advanced")
+
+    def test_a_writer_does_not_wait_for_upkeep_of_the_states(self):
+        for statement in ('REINDEX TABLE "totals$states"', 'LOCK "totals$states"'):
+            keeper = self.session()
+            self.assertEqual(keeper.ask(f"BEGIN; {statement};"), "")
+            self.sql("SET lock_timeout = '20s'; SET logs_am.view_batch_rows = 1;" + lines(5))
+            keeper.ask("COMMIT;")
+        self.assertEqual(self.sql(COUNTS), "110|110|9110")

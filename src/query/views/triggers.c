@@ -26,8 +26,8 @@
 /* A slow trickle is summarized too. */
 #define MOST_MILLISECONDS_BEHIND 10000
 
-/* Up to here a writer reads the whole source if need be. A larger one is left to a worker. */
-#define SMALL_SOURCE_ROWS (1 << 20)
+/* A writer summarizes so many rows of others if need be. More are left to a worker. */
+#define MOST_ROWS_OF_OTHERS (1 << 20)
 
 /* What this backend knows of a view, so that most statements need not look at it. */
 typedef struct LastLook
@@ -93,6 +93,17 @@ has_inserted_much(Relation source, int patience)
 		   source->pgstat_info->trans->tuples_inserted >= (int64) batch_rows * patience;
 }
 
+static uint64
+count_uncovered_rows(const Progress *progress, uint64 next_row)
+{
+	uint64 count = next_row - Min(progress->bookmark.next, next_row);
+	ListCell *cell;
+
+	foreach (cell, progress->bookmark.gaps)
+		count += ((const RowRange *) lfirst(cell))->end - ((const RowRange *) lfirst(cell))->first;
+	return count;
+}
+
 static LastLook *
 last_look_for(const Trigger *trigger)
 {
@@ -126,7 +137,9 @@ after_insert(Relation source, const Trigger *trigger)
 	*look = (LastLook){trigger->tgoid, row, now, 1};
 	if (IsolationIsSerializable() && !is_first_look)
 		upkeep_start(source, false);
-	if (IsolationIsSerializable() || !ConditionalLockRelationOid(view.states, AccessShareLock))
+
+	/* A weaker lock would be granted during REINDEX, and the index be waited for. */
+	if (IsolationIsSerializable() || !ConditionalLockRelationOid(view.states, RowExclusiveLock))
 		return;
 
 	Snapshot latest = RegisterSnapshot(GetLatestSnapshot());
@@ -137,11 +150,15 @@ after_insert(Relation source, const Trigger *trigger)
 	UnregisterSnapshot(latest);
 	if (progress.summary == 0)
 		return;
-	if (progress_is_usable(&progress) && !is_overdue(&covered, row, now) &&
-		!has_inserted_much(source, progress.patience))
+
+	bool is_large = has_inserted_much(source, progress.patience);
+	bool is_far_behind = count_uncovered_rows(&progress, row) > MOST_ROWS_OF_OTHERS;
+
+	if (!is_large && progress_is_usable(&progress) && !is_overdue(&covered, row, now))
 		*look = covered;
-	else
-		advance_for_writer(&view, source, row <= SMALL_SOURCE_ROWS ? EFFORT_ANY : EFFORT_NEW_ROWS);
+	else if (is_large || !is_far_behind || !upkeep_start(source, false))
+		advance_for_writer(&view, source,
+						   row <= MOST_ROWS_OF_OTHERS ? EFFORT_ANY : EFFORT_NEW_ROWS);
 }
 
 /* Once is enough for a subtransaction, unless it has since summarized anew. */
