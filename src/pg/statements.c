@@ -32,8 +32,8 @@ run_statement(const char *sql)
 	return rows;
 }
 
-ErrorData *
-attempt(void (*work)(void *argument), void *argument)
+static ErrorData *
+run_in_subtransaction(void (*work)(void *argument), void *argument)
 {
 	MemoryContext caller = CurrentMemoryContext;
 	ResourceOwner owner = CurrentResourceOwner;
@@ -56,7 +56,37 @@ attempt(void (*work)(void *argument), void *argument)
 	PG_END_TRY();
 	MemoryContextSwitchTo(caller);
 	CurrentResourceOwner = owner;
+	return error;
+}
+
+static ErrorData *
+unless_canceled(ErrorData *error)
+{
 	if (error != NULL && error->sqlerrcode == ERRCODE_QUERY_CANCELED)
 		ReThrowError(error);
 	return error;
+}
+
+ErrorData *
+attempt(void (*work)(void *argument), void *argument)
+{
+	return unless_canceled(run_in_subtransaction(work, argument));
+}
+
+/* Older servers assert that none is rolled back right under a COMMIT, so another comes between. */
+ErrorData *
+attempt_at_commit(void (*work)(void *argument), void *argument)
+{
+	MemoryContext caller = CurrentMemoryContext;
+	ResourceOwner owner = CurrentResourceOwner;
+
+	BeginInternalSubTransaction(NULL);
+	MemoryContextSwitchTo(caller);
+
+	ErrorData *error = run_in_subtransaction(work, argument);
+
+	ReleaseCurrentSubTransaction();
+	MemoryContextSwitchTo(caller);
+	CurrentResourceOwner = owner;
+	return unless_canceled(error);
 }

@@ -16,3 +16,6 @@ uint64 run_statement(const char *sql);
 
 /* Runs `work` in a subtransaction. Returns NULL, or the error that undid it; a cancel is raised. */
 ErrorData *attempt(void (*work)(void *argument), void *argument);
+
+/* The same, also for a callback before the commit. */
+ErrorData *attempt_at_commit(void (*work)(void *argument), void *argument);

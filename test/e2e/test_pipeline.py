@@ -92,3 +92,14 @@ class Pipeline(PolicyTest):
             self.sql("SET lock_timeout = '20s'; SET logs_am.view_batch_rows = 1;" + lines(5))
             keeper.ask("COMMIT;")
         self.assertEqual(self.sql(COUNTS), "110|110|9110")
+
+    def test_a_commit_passes_over_retention_while_the_view_is_busy(self):
+        keeper = self.session()
+        self.sql(f"ALTER TABLE parsed DISABLE TRIGGER logs_am_retention; {lines(9000, '3d')}"
+                 "ALTER TABLE parsed ENABLE TRIGGER logs_am_retention")
+        self.assertEqual(keeper.ask(f"BEGIN; SET logs_am.view_batch_rows = 1; {lines(1)}"), "")
+        self.assertEqual(self.session().ask(f"BEGIN; {lines(1)} COMMIT;"), "")
+        self.assertEqual(self.count("parsed"), 9101)
+        self.assertEqual(keeper.ask("COMMIT; VACUUM parsed;"), "")
+        self.assertEqual(self.sql("SELECT count(*), (SELECT sum(n) FROM totals) FROM parsed"),
+                         "102|18102")

@@ -189,7 +189,7 @@ apply_policy(void *argument)
 static void
 run_round(Round *round)
 {
-	ErrorData *error = attempt(apply_policy, round);
+	ErrorData *error = attempt_at_commit(apply_policy, round);
 
 	if (error != NULL && error->sqlerrcode != ERRCODE_LOCK_NOT_AVAILABLE)
 		ereport(WARNING, errcode(error->sqlerrcode),
