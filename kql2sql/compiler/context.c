@@ -1,8 +1,9 @@
 #include "compiler/context.h"
 
 #include <stdarg.h>
-#include <stdio.h>
 #include <utf8proc.h>
+
+#include "core/base/arena_string.h"
 
 /* Without expansion, no query takes more than a few steps for each of its bytes. */
 #define BASE_STEPS 500000
@@ -49,27 +50,13 @@ compiler_run(ByteSpan text, const KqlCatalog *catalog, Arena *arena, KqlError *e
 	return true;
 }
 
-__attribute__((format(printf, 2, 0))) static char *
-format_arguments(Compiler *compiler, const char *format, va_list arguments)
-{
-	va_list again;
-
-	va_copy(again, arguments);
-	size_t size = vsnprintf(NULL, 0, format, arguments) + 1;
-	char *text = arena_alloc(compiler->arena, size);
-
-	vsnprintf(text, size, format, again);
-	va_end(again);
-	return text;
-}
-
 char *
 compiler_format(Compiler *compiler, const char *format, ...)
 {
 	va_list arguments;
 
 	va_start(arguments, format);
-	char *text = format_arguments(compiler, format, arguments);
+	char *text = arena_format_list(compiler->arena, format, arguments);
 
 	va_end(arguments);
 	return text;
@@ -120,7 +107,7 @@ compiler_fail(Compiler *compiler, KqlErrorKind kind, Position position, const ch
 	va_list arguments;
 
 	va_start(arguments, format);
-	error->message = format_arguments(compiler, format, arguments);
+	error->message = arena_format_list(compiler->arena, format, arguments);
 	va_end(arguments);
 
 	position = leave_inclusions(compiler, position);
@@ -145,7 +132,7 @@ compiler_refuse(Compiler *compiler, Position position, const char *format, ...)
 	va_list arguments;
 
 	va_start(arguments, format);
-	const char *what = format_arguments(compiler, format, arguments);
+	const char *what = arena_format_list(compiler->arena, format, arguments);
 
 	va_end(arguments);
 	compiler_fail(compiler, KQL_ERROR_UNSUPPORTED, position, "%s is not supported yet", what);
@@ -245,12 +232,7 @@ compiler_spend(Compiler *compiler, size_t steps)
 char *
 compiler_string(Compiler *compiler, ByteSpan text)
 {
-	char *string = arena_alloc(compiler->arena, text.size + 1);
-
-	if (text.size > 0)
-		memcpy(string, text.data, text.size);
-	string[text.size] = '\0';
-	return string;
+	return arena_string(compiler->arena, text);
 }
 
 static void *

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "cli/common/text.h"
+#include "core/base/arena_string.h"
 
 #define QUERYABLE "c.relkind IN ('r', 'p', 'v', 'm', 'f')"
 
@@ -63,7 +63,7 @@ ask(ServerCatalog *server, const char *query, int count, const char *const *para
 	if (!server->survives_failure)
 		exit(connection_report_error(server->connection, result));
 	if (server->failure == NULL)
-		server->failure = text_copy(arena, span_of_string(PQerrorMessage(server->connection)));
+		server->failure = arena_string(arena, span_of_string(PQerrorMessage(server->connection)));
 	return result;
 }
 

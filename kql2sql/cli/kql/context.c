@@ -1,8 +1,8 @@
 #include "cli/kql/context.h"
 
-#include "cli/common/text.h"
 #include "cli/kql/head.h"
 #include "cli/kql/sql.h"
+#include "core/base/arena_string.h"
 
 static const HeadUse use = {"-C", "where filter search take limit top sort order", true};
 
@@ -53,8 +53,8 @@ context_append_sql(Session *session, ByteBuffer *sql, ByteSpan query)
 	if (status == STATUS_NO_CONNECTION)
 		return connection_report_error(session->connection, NULL);
 	if (status == STATUS_OK)
-		sql_append(sql, text_format(&session->memory, STATEMENT, head.table_sql, head.sql,
-									session->options.context_rows, same_file_condition(head.table),
-									head.rows_sql));
+		sql_append(sql, arena_format(&session->memory, STATEMENT, head.table_sql, head.sql,
+									 session->options.context_rows, same_file_condition(head.table),
+									 head.rows_sql));
 	return status;
 }

@@ -1,8 +1,8 @@
 #include "cli/kql/head.h"
 
 #include "cli/common/server_catalog.h"
-#include "cli/common/text.h"
 #include "cli/kql/sql.h"
+#include "core/base/arena_string.h"
 
 /* The query gets the rows from this schema, under the table's name, which `search` shows. */
 #define ROWS_SCHEMA "$rows"
@@ -52,16 +52,16 @@ translate(Session *session, ByteSpan query, const HeadUse *use, HeadCatalog *tab
 		return false;
 
 	const char *text =
-		text_format(memory, "%.*s['" ROWS_SCHEMA "'].t %.*s", (int) found.start, query.data,
-					(int) (query.size - found.end), query.data + found.end);
+		arena_format(memory, "%.*s['" ROWS_SCHEMA "'].t %.*s", (int) found.start, query.data,
+					 (int) (query.size - found.end), query.data + found.end);
 
 	tables->rows = describe_rows(found.table, use->has_positions, memory);
 	catalog.find_table = find_table;
 	if (!compile_kql(span_of_string(text), &catalog, memory, &translation, error))
 		return false;
 	*head = (Head){found.table,
-				   text_format(memory, "%s.%s", sql_name(memory, found.table->schema),
-							   sql_name(memory, found.table->name)),
+				   arena_format(memory, "%s.%s", sql_name(memory, found.table->schema),
+								sql_name(memory, found.table->name)),
 				   sql_name(memory, found.table->name), translation.sql};
 	return true;
 }

@@ -5,12 +5,12 @@
 #include <stdlib.h>
 
 #include "cli/common/clock.h"
-#include "cli/common/text.h"
 #include "cli/kql/chart/render.h"
 #include "cli/kql/context.h"
 #include "cli/kql/explain.h"
 #include "cli/kql/sql.h"
 #include "compiler/tooling.h"
+#include "core/base/arena_string.h"
 
 #define PAUSE_MILLISECONDS 100
 
@@ -52,7 +52,7 @@ starts_character(uint8_t byte)
 static const char *
 masked(Session *session, ByteSpan kql)
 {
-	char *copy = (char *) text_copy(&session->memory, kql);
+	char *copy = arena_string(&session->memory, kql);
 
 	kql_mask_secrets(copy);
 	return copy;
@@ -87,11 +87,11 @@ find_place(Session *session, ByteSpan query, long position)
 
 	if (session->source_name != NULL)
 		place.text =
-			text_format(&session->memory, "%s, line %zu", session->source_name, place.line);
+			arena_format(&session->memory, "%s, line %zu", session->source_name, place.line);
 	else if (position > 0)
-		place.text = text_format(&session->memory, "line %zu", place.line);
+		place.text = arena_format(&session->memory, "line %zu", place.line);
 	if (position > 0)
-		place.text = text_format(&session->memory, "%s, column %zu", place.text, place.column);
+		place.text = arena_format(&session->memory, "%s, column %zu", place.text, place.column);
 	return place;
 }
 

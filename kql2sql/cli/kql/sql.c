@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "cli/common/text.h"
+#include "core/base/arena_string.h"
 
 void
 sql_append(ByteBuffer *sql, const char *text)
@@ -33,7 +33,7 @@ sql_literal(Arena *arena, const char *text)
 	bytes_init(&sql, &malloc_allocator);
 	sql_append_literal(&sql, span_of_string(text));
 
-	const char *literal = text_copy(arena, bytes_span(&sql));
+	const char *literal = arena_string(arena, bytes_span(&sql));
 
 	bytes_free(&sql);
 	return literal;

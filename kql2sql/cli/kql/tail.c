@@ -11,9 +11,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "cli/common/text.h"
 #include "cli/kql/head.h"
 #include "cli/kql/sql.h"
+#include "core/base/arena_string.h"
 
 #define POLL_MILLISECONDS 200
 
@@ -87,9 +87,9 @@ find_news(Tail *tail, int64_t look_back)
 
 	PQclear(tail->news);
 	tail->news =
-		ask(tail, text_format(memory, "SELECT * FROM logs_am.new_rows(%s, '%s', %" PRId64 ")",
-							  sql_literal(memory, tail->table_sql),
-							  tail->bookmark != NULL ? tail->bookmark : "{}", look_back));
+		ask(tail, arena_format(memory, "SELECT * FROM logs_am.new_rows(%s, '%s', %" PRId64 ")",
+							   sql_literal(memory, tail->table_sql),
+							   tail->bookmark != NULL ? tail->bookmark : "{}", look_back));
 	return tail->news != NULL;
 }
 
@@ -111,8 +111,8 @@ query_news(Tail *tail, const char *targets, int64_t offset)
 		return NULL;
 
 	/* OFFSET 0 keeps the scan inside the loop over the ranges. */
-	return ask(tail,
-			   text_format(&tail->session.memory,
+	return ask(
+		tail, arena_format(&tail->session.memory,
 						   SESSION_SETTINGS
 						   "SET LOCAL jit = off; WITH %s AS NOT MATERIALIZED ("
 						   "SELECT n.* FROM unnest('%s'::pg_catalog.oid[], '%s'::pg_catalog.tid[], "
@@ -172,10 +172,10 @@ poll_table(Tail *tail)
 	/* The lock comes before the snapshot, which would not see the rows of a later rewrite. */
 	tail->status = STATUS_OK;
 	arena_reset(&session->memory);
-	PQclear(ask(tail, text_format(&session->memory,
-								  "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; "
-								  "LOCK TABLE %s IN ACCESS SHARE MODE",
-								  tail->table_sql)));
+	PQclear(ask(tail, arena_format(&session->memory,
+								   "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; "
+								   "LOCK TABLE %s IN ACCESS SHARE MODE",
+								   tail->table_sql)));
 
 	PGresult *rows = tail->bookmark == NULL ? query_first_lines(tail) : query_next_lines(tail);
 

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <time.h>
 
-#include "cli/common/text.h"
+#include "core/base/arena_string.h"
 
 #define MINUTE 60.0
 #define HOUR (60 * MINUTE)
@@ -13,8 +13,8 @@
 const char *
 value_label(double value, Arena *memory)
 {
-	return text_format(memory, fabs(value) < 1e15 && value == round(value) ? "%.0f" : "%.6g",
-					   value + 0.0);
+	return arena_format(memory, fabs(value) < 1e15 && value == round(value) ? "%.0f" : "%.6g",
+						value + 0.0);
 }
 
 /* The least of 1, 2 and 5 times a power of ten that is no less. */
@@ -45,8 +45,8 @@ add_number_ticks(Axis *axis, double step, Arena *memory)
 		double value = (first + i) * step + 0.0;
 
 		add_tick(axis, value,
-				 text_format(memory, "%.12g%s", value / pow(1000, thousands),
-							 value != 0 ? units[thousands] : ""));
+				 arena_format(memory, "%.12g%s", value / pow(1000, thousands),
+							  value != 0 ? units[thousands] : ""));
 	}
 }
 
@@ -115,7 +115,7 @@ add_time_ticks(Axis *axis, double least_step, Arena *memory)
 
 		if (step < 1)
 			label =
-				text_format(memory, "%s.%03d", label, (int) (llround(fabs(value) * 1000) % 1000));
+				arena_format(memory, "%s.%03d", label, (int) (llround(fabs(value) * 1000) % 1000));
 		add_tick(axis, value, label);
 	}
 }
@@ -151,8 +151,8 @@ axis_of_x(const Chart *chart, int wanted, Arena *memory)
 	{
 		add_time_ticks(&axis, least_step, memory);
 		axis.title =
-			text_format(memory, "%s (UTC), %s to %s", axis.title,
-						time_label(first, "%F %T", memory), time_label(last, "%F %T", memory));
+			arena_format(memory, "%s (UTC), %s to %s", axis.title,
+						 time_label(first, "%F %T", memory), time_label(last, "%F %T", memory));
 	}
 	return axis;
 }

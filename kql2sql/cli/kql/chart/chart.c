@@ -4,7 +4,7 @@
 #include <search.h>
 #include <stdlib.h>
 
-#include "cli/common/text.h"
+#include "core/base/arena_string.h"
 #include "core/time/datetime.h"
 
 /* Seconds since 1970 in a double are exact to well under this. */
@@ -71,7 +71,7 @@ chart_rows_add(ChartRows *rows, const Output *output, const ByteSpan *values)
 		return;
 	for (size_t i = 0; i < rows->column_count; i++)
 	{
-		const char *text = values[i].data != NULL ? text_copy(&rows->memory, values[i]) : NULL;
+		const char *text = values[i].data != NULL ? arena_string(&rows->memory, values[i]) : NULL;
 
 		bytes_append(&rows->values, &text, sizeof(text));
 	}
@@ -86,7 +86,7 @@ value_at(const ChartRows *rows, size_t row, size_t column)
 static const char *
 column_name(ChartRows *rows, size_t column)
 {
-	return text_copy(&rows->memory, rows->columns[column].name);
+	return arena_string(&rows->memory, rows->columns[column].name);
 }
 
 /* NaN if the value is not one on this scale. A timespan counts in seconds. */
@@ -202,7 +202,7 @@ assign_roles(Builder *builder)
 		if (*role == ROLE_Y && builder->y_count++ == 0 && request->y_title == NULL)
 			request->y_title = column_name(rows, column);
 		if (*role == ROLE_Y && builder->y_count == 1 && rows->columns[column].style != STYLE_NUMBER)
-			request->y_title = text_format(&rows->memory, "%s (seconds)", request->y_title);
+			request->y_title = arena_format(&rows->memory, "%s (seconds)", request->y_title);
 	}
 	return builder->y_count == 0 ? "it needs a column of numbers beside the one for its x axis"
 								 : NULL;
@@ -242,14 +242,14 @@ label_at(const Builder *builder, size_t row, size_t column)
 
 	if (text != NULL && value_is_datetime(span_of_string(text), &ticks) &&
 		ticks % TICKS_PER_SECOND == 0)
-		return text_format(&builder->rows->memory, "%.19sZ", text);
+		return arena_format(&builder->rows->memory, "%.19sZ", text);
 	return text == NULL ? "(null)" : *text == '\0' ? "(empty)" : text;
 }
 
 static const char *
 joined(Builder *builder, const char *a, const char *b)
 {
-	return a == NULL ? b : b == NULL ? a : text_format(&builder->rows->memory, "%s, %s", a, b);
+	return a == NULL ? b : b == NULL ? a : arena_format(&builder->rows->memory, "%s, %s", a, b);
 }
 
 static void
@@ -396,8 +396,8 @@ limit_series(Builder *builder)
 			chart->points[kept++] = *point;
 	chart->point_count = kept;
 	if (count > CHART_MAX_SERIES)
-		add_note(builder, text_format(&builder->rows->memory, "The %d largest of %zu series.",
-									  CHART_MAX_SERIES, count));
+		add_note(builder, arena_format(&builder->rows->memory, "The %d largest of %zu series.",
+									   CHART_MAX_SERIES, count));
 }
 
 static void
@@ -418,10 +418,10 @@ limit_categories(Builder *builder)
 			chart->points[kept++] = *point;
 	chart->point_count = kept;
 	if (count > most && is_pie)
-		chart->categories[most] = text_format(memory, "%zu others", count - most);
+		chart->categories[most] = arena_format(memory, "%zu others", count - most);
 	else if (count > most)
-		add_note(builder, text_format(memory, "The %zu largest of %zu values of %s.", most, count,
-									  column_name(builder->rows, builder->x_column)));
+		add_note(builder, arena_format(memory, "The %zu largest of %zu values of %s.", most, count,
+									   column_name(builder->rows, builder->x_column)));
 }
 
 /* Adds up the points that would be drawn in one place, and stacks the series. */
@@ -508,10 +508,10 @@ place_points(Builder *builder)
 	if (chart->point_count == 0)
 		return "no row has a value to draw";
 	if (empty > 0 && chart->scale == SCALE_TIME)
-		add_note(builder, text_format(&rows->memory, "Intervals without a value: %.0f.", empty));
+		add_note(builder, arena_format(&rows->memory, "Intervals without a value: %.0f.", empty));
 	if (builder->left_out > 0)
-		add_note(builder, text_format(&rows->memory, "Values left out as null%s or infinite: %zu.",
-									  kind == CHART_PIE ? ", negative" : "", builder->left_out));
+		add_note(builder, arena_format(&rows->memory, "Values left out as null%s or infinite: %zu.",
+									   kind == CHART_PIE ? ", negative" : "", builder->left_out));
 	return NULL;
 }
 
@@ -523,8 +523,8 @@ chart_build(ChartRows *rows, const ChartRequest *request, Chart *chart)
 
 	*chart = (Chart){*request};
 	if (rows->count > CHART_MAX_ROWS)
-		return text_format(&rows->memory, "it can have %d rows; use summarize and bin for fewer",
-						   CHART_MAX_ROWS);
+		return arena_format(&rows->memory, "it can have %d rows; use summarize and bin for fewer",
+							CHART_MAX_ROWS);
 	bytes_init(&builder.note, &malloc_allocator);
 	bytes_init(&builder.categories.list, &malloc_allocator);
 	bytes_init(&builder.series.list, &malloc_allocator);
@@ -533,7 +533,7 @@ chart_build(ChartRows *rows, const ChartRequest *request, Chart *chart)
 
 	if (problem == NULL)
 		problem = place_points(&builder);
-	chart->note = text_copy(&rows->memory, bytes_span(&builder.note));
+	chart->note = arena_string(&rows->memory, bytes_span(&builder.note));
 	if (request->title == NULL)
 		titles->title = "";
 	if (request->x_title == NULL)

@@ -4,8 +4,8 @@
 #include <math.h>
 
 #include "cli/common/display.h"
-#include "cli/common/text.h"
 #include "cli/kql/chart/axis.h"
+#include "core/base/arena_string.h"
 
 #define WIDTH 960
 #define PLOT_HEIGHT 360
@@ -146,8 +146,8 @@ put_axes(Picture *picture, const Axis *side, const Axis *foot)
 	{
 		double x = across(picture, foot, tick->value);
 		const char *slanted =
-			text_format(&picture->memory, "text-anchor=\"end\" transform=\"rotate(%d %.1f %.1f)\"",
-						-degrees, x, label_y - 4);
+			arena_format(&picture->memory, "text-anchor=\"end\" transform=\"rotate(%d %.1f %.1f)\"",
+						 -degrees, x, label_y - 4);
 
 		put_rule(picture, x, is_bar ? TOP : picture->bottom, x, picture->bottom + 5,
 				 !is_bar || tick->value == 0);
@@ -239,7 +239,7 @@ put_pie(Picture *picture)
 		total += chart->points[i].y;
 	put_text(
 		picture, EDGE, TOP - 14, "fill=\"#666\"",
-		text_format(&picture->memory, "%s by %s", chart->request.y_title, chart->request.x_title),
+		arena_format(&picture->memory, "%s by %s", chart->request.y_title, chart->request.x_title),
 		MAX_TITLE);
 	for (int i = 0; i < (int) chart->point_count; i++)
 	{
@@ -259,8 +259,8 @@ put_pie(Picture *picture)
 		put_legend_entry(picture, i, (int) slice->x, chart->categories[(size_t) slice->x],
 						 MAX_LABEL);
 		put_text(picture, WIDTH - EDGE, TOP + LINE * i + 11, "text-anchor=\"end\"",
-				 text_format(&picture->memory, "%s (%.1f%%)",
-							 value_label(slice->y, &picture->memory), 100 * share),
+				 arena_format(&picture->memory, "%s (%.1f%%)",
+							  value_label(slice->y, &picture->memory), 100 * share),
 				 MAX_LABEL);
 	}
 }

@@ -7,8 +7,8 @@
 #include <stdlib.h>
 
 #include "cli/common/display.h"
-#include "cli/common/text.h"
 #include "cli/kql/chart/axis.h"
+#include "core/base/arena_string.h"
 
 #define DEFAULT_WIDTH 80
 #define MIN_WIDTH 30
@@ -58,7 +58,8 @@ static void
 put_colored(Drawing *drawing, int series, const char *text, int count)
 {
 	if (drawing->output->has_color)
-		output_put(drawing->output, text_format(&drawing->memory, "\033[38;5;%dm", colors[series]));
+		output_put(drawing->output,
+				   arena_format(&drawing->memory, "\033[38;5;%dm", colors[series]));
 	put_times(drawing, text, count);
 	output_put(drawing->output, drawing->output->has_color ? "\033[0m" : "");
 }
@@ -237,7 +238,7 @@ put_x_axis(Drawing *drawing, int margin)
 	int used = 0;
 
 	output_put(drawing->output,
-			   text_format(&drawing->memory, "%*s └", margin - 2, drawing->y.ticks[0].label));
+			   arena_format(&drawing->memory, "%*s └", margin - 2, drawing->y.ticks[0].label));
 	for (int column = 0, tick = 0; column < drawing->columns; column++)
 	{
 		bool has_tick = false;
@@ -303,9 +304,9 @@ put_plot(Drawing *drawing)
 		bool has_tick = row % rows_per_tick == 0;
 
 		output_put(drawing->output,
-				   text_format(&drawing->memory, "%*s %s", margin - 2,
-							   has_tick ? drawing->y.ticks[row / rows_per_tick].label : "",
-							   has_tick ? "┤" : "│"));
+				   arena_format(&drawing->memory, "%*s %s", margin - 2,
+								has_tick ? drawing->y.ticks[row / rows_per_tick].label : "",
+								has_tick ? "┤" : "│"));
 		for (int column = 0; column < drawing->columns; column++)
 			put_cell(drawing, &drawing->cells[(row - 1) * drawing->columns + column]);
 		end_line(drawing);
@@ -355,8 +356,8 @@ put_bars(Drawing *drawing)
 		fmax(drawing->width - name_width - value_width - 5, 1) / fmax(max - min, 1e-300);
 	int left_room = (int) ceil(-min * cells_per_unit);
 
-	put_line(drawing, text_format(&drawing->memory, "%s%s%s", chart->request.y_title,
-								  *chart->request.y_title ? " by " : "", chart->request.x_title));
+	put_line(drawing, arena_format(&drawing->memory, "%s%s%s", chart->request.y_title,
+								   *chart->request.y_title ? " by " : "", chart->request.x_title));
 	for (const Point *point = chart->points; point < end; point++)
 	{
 		bool is_first = point == chart->points || point[-1].x != point->x;
@@ -398,8 +399,8 @@ put_pie(Drawing *drawing)
 
 	for (size_t i = 0; i < chart->point_count; i++)
 		total += chart->points[i].y;
-	put_line(drawing, text_format(&drawing->memory, "%s by %s", chart->request.y_title,
-								  chart->request.x_title));
+	put_line(drawing, arena_format(&drawing->memory, "%s by %s", chart->request.y_title,
+								   chart->request.x_title));
 	for (int row = 0; row < 2 * radius || row < (int) chart->point_count; row++)
 	{
 		for (int column = 0; column < 4 * radius; column++)
@@ -420,9 +421,9 @@ put_pie(Drawing *drawing)
 			put_colored(drawing, (int) slice->x, block_of(drawing, (int) slice->x), 1);
 			put_times(drawing, " ", 1);
 			put_padded(drawing, chart->categories[(size_t) slice->x], name_width);
-			output_put(drawing->output, text_format(&drawing->memory, " %5.1f%%  %s",
-													total > 0 ? 100 * slice->y / total : 0,
-													value_label(slice->y, &drawing->memory)));
+			output_put(drawing->output, arena_format(&drawing->memory, " %5.1f%%  %s",
+													 total > 0 ? 100 * slice->y / total : 0,
+													 value_label(slice->y, &drawing->memory)));
 		}
 		end_line(drawing);
 	}

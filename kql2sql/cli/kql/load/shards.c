@@ -17,8 +17,8 @@
 
 #include "cli/common/connection.h"
 #include "cli/common/display.h"
-#include "cli/common/text.h"
 #include "cli/kql/sql.h"
+#include "core/base/arena_string.h"
 #include "ingest/decompressor.h"
 
 /* Files that start alike for longer all go to one shard. */
@@ -276,9 +276,10 @@ describe_shards(Cluster *cluster, const PGresult *found, const LoadOptions *opti
 
 		*shard = (Shard){PQgetvalue(found, i, 0), PQgetvalue(found, i, 1), *options};
 		shard->options.table = PQgetvalue(found, i, 2);
-		shard->options.before_commit = text_format(memory, "SELECT logs_am.require_columns(%s, %s)",
-												   sql_literal(memory, shard->options.table),
-												   sql_literal(memory, PQgetvalue(found, i, 3)));
+		shard->options.before_commit =
+			arena_format(memory, "SELECT logs_am.require_columns(%s, %s)",
+						 sql_literal(memory, shard->options.table),
+						 sql_literal(memory, PQgetvalue(found, i, 3)));
 		shard->files.paths = ARENA_ARRAY(memory, char *, files->count + 1);
 		shard->files.has_stream = files->has_stream;
 	}

@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#include "cli/common/text.h"
 #include "cli/kql/script.h"
 #include "compiler/tooling.h"
+#include "core/base/arena_string.h"
 #include "core/text/scanner.h"
 
 typedef struct Choices
@@ -101,7 +101,7 @@ offer_functions(Choices *choices)
 		bool is_infix = is_listed(span_of(*name, size - (is_sensitive ? 3 : 0)), infixes);
 
 		if (starts_as_typed(choices, *name))
-			add_word(choices, is_infix ? *name : text_format(choices->memory, "%s(", *name));
+			add_word(choices, is_infix ? *name : arena_format(choices->memory, "%s(", *name));
 	}
 }
 

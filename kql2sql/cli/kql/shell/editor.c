@@ -10,9 +10,9 @@
 
 #include "cli/common/display.h"
 #include "cli/common/server_catalog.h"
-#include "cli/common/text.h"
 #include "cli/kql/shell/complete.h"
 #include "compiler/tooling.h"
+#include "core/base/arena_string.h"
 
 #define HISTORY_SIZE 2000
 #define MAX_LISTED_WORDS 200
@@ -121,7 +121,7 @@ list_words(const Completion *completion, Arena *memory)
 
 		size_t width = display_append(&text, span_of_string(completion->words[i]), SIZE_MAX);
 
-		printf("%s%s%*s", starts_line ? "\n" : "", text_copy(memory, bytes_span(&text)),
+		printf("%s%s%*s", starts_line ? "\n" : "", arena_string(memory, bytes_span(&text)),
 			   (int) (widest + 2 > width ? widest + 2 - width : 1), "");
 		used = (starts_line ? 0 : used) + widest + 2;
 	}
@@ -142,7 +142,7 @@ apply_completion(EditLine *line, const Completion *completion, const char *curso
 		return CC_REDISPLAY;
 	}
 
-	const char *word = text_copy(memory, span_of(completion->words[0], completion->common_size));
+	const char *word = arena_string(memory, span_of(completion->words[0], completion->common_size));
 	int typed_count = 0;
 
 	for (const char *at = cursor - completion->typed_size; at < cursor; at++)
@@ -174,8 +174,8 @@ complete_word(EditLine *line, int key)
 	arena_init(&memory, &malloc_allocator);
 
 	const char *text =
-		text_format(&memory, "%s%s%.*s", text_copy(&memory, bytes_span(lead)),
-					lead->size > 0 ? "\n" : "", (int) (info->cursor - info->buffer), info->buffer);
+		arena_format(&memory, "%s%s%.*s", arena_string(&memory, bytes_span(lead)),
+					 lead->size > 0 ? "\n" : "", (int) (info->cursor - info->buffer), info->buffer);
 	Completion completion = complete_query(span_of_string(text), &catalog, &memory);
 	unsigned char outcome = apply_completion(line, &completion, info->cursor, &memory);
 

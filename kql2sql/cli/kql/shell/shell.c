@@ -3,10 +3,10 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "cli/common/text.h"
 #include "cli/kql/script.h"
 #include "cli/kql/session.h"
 #include "cli/kql/shell/editor.h"
+#include "core/base/arena_string.h"
 #include "core/text/scanner.h"
 
 static const char help[] =
@@ -148,9 +148,9 @@ set_option(QueryOptions *options, const char *name, const char *value)
 static bool
 run_own_command(Shell *shell, ByteSpan line, Arena *memory)
 {
-	const char *text = text_copy(memory, line);
+	const char *text = arena_string(memory, line);
 	size_t size = strcspn(text, " \t");
-	const char *name = text_copy(memory, span_of(text, size));
+	const char *name = arena_string(memory, span_of(text, size));
 	const char *value = text + size + strspn(text + size, " \t");
 
 	if (*text != '\\' && !IS_ONE_OF(text, "quit", "exit", "help"))
@@ -165,7 +165,7 @@ run_own_command(Shell *shell, ByteSpan line, Arena *memory)
 
 		shell->session.options = (QueryOptions){.output = options.output};
 		run_query(shell, *value == '\0' ? ".show tables"
-										: text_format(memory, ".show table %s schema", value));
+										: arena_format(memory, ".show table %s schema", value));
 		shell->session.options = options;
 	}
 	else
@@ -209,7 +209,7 @@ take_line(Shell *shell, ByteSpan line, Arena *memory)
 	ByteSpan text = span_trimmed(bytes_span(query));
 
 	editor_remember(&shell->editor, text);
-	if (run_query(shell, text_copy(memory, text)) && text.data[0] != '.')
+	if (run_query(shell, arena_string(memory, text)) && text.data[0] != '.')
 	{
 		shell->last.size = 0;
 		add_line(&shell->last, span_of(text.data, text.size - (text.data[text.size - 1] == ';')));
