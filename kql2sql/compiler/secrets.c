@@ -6,10 +6,12 @@
  */
 #include "compiler/tooling.h"
 
+#include "core/text/scanner.h"
+
 static bool
 is_word_byte(char c)
 {
-	return (c >= '0' && c <= '9') || (uint8_t) ((c | 0x20) - 'a') < 26 || c == '_';
+	return ascii_is_digit(c) || ascii_is_letter(c) || c == '_';
 }
 
 typedef struct StringLiteral

@@ -113,17 +113,6 @@ checked_format(const char *name)
 	return name;
 }
 
-static const char *
-checked_jobs(const char *text)
-{
-	char *end;
-	long jobs = strtol(text, &end, 10);
-
-	if (*end != '\0' || jobs < 1 || jobs > MAX_JOBS)
-		REFUSE("--jobs is a number from 1 to %d, not \"%s\"", MAX_JOBS, text);
-	return text;
-}
-
 bool
 options_read_count(const char *text, int most, int *count)
 {
@@ -134,6 +123,16 @@ options_read_count(const char *text, int most, int *count)
 		return false;
 	*count = (int) number;
 	return true;
+}
+
+static const char *
+checked_jobs(const char *text)
+{
+	int jobs;
+
+	if (!options_read_count(text, MAX_JOBS, &jobs) || jobs == 0)
+		REFUSE("--jobs is a number from 1 to %d, not \"%s\"", MAX_JOBS, text);
+	return text;
 }
 
 static void

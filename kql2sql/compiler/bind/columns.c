@@ -3,11 +3,7 @@
  */
 #include "compiler/bind/builtin.h"
 
-static char
-fold(char c)
-{
-	return c >= 'A' && c <= 'Z' ? (char) (c + ('a' - 'A')) : c;
-}
+#include "core/text/symbol.h"
 
 const char *
 name_folded(Compiler *compiler, const char *name)
@@ -15,7 +11,7 @@ name_folded(Compiler *compiler, const char *name)
 	char *folded = compiler_string(compiler, span_of_string(name));
 
 	for (char *at = folded; *at != '\0'; at++)
-		*at = fold(*at);
+		*at = (char) ascii_fold(*at);
 	return folded;
 }
 
@@ -24,7 +20,7 @@ column_is_named(const Column *column, const char *name)
 {
 	size_t i = 0;
 
-	while (name[i] != '\0' && fold(name[i]) == column->name[i])
+	while (name[i] != '\0' && ascii_fold(name[i]) == (uint8_t) column->name[i])
 		i++;
 	return (column->folds && name[i] == '\0' && column->name[i] == '\0') ||
 		   same_text(column->name, name);

@@ -22,7 +22,7 @@ position_of(const Lexer *lexer, const char *at)
 static bool
 is_word_start(char c)
 {
-	return (uint8_t) ((c | 0x20) - 'a') < 26 || c == '_';
+	return ascii_is_letter(c) || c == '_';
 }
 
 static int
@@ -87,10 +87,10 @@ lex_hex_digits(Lexer *lexer, int count, Position escape)
 	{
 		char c = *lexer->at;
 
-		if (!ascii_is_digit(c) && (uint8_t) ((c | 0x20) - 'a') >= 6)
+		if (!ascii_is_hex_digit(c))
 			compiler_fail(lexer->compiler, KQL_ERROR_SYNTAX, escape,
 						  "this escape needs %d hexadecimal digits", count);
-		value = value * 16 + (ascii_is_digit(c) ? c - '0' : (c | 0x20) - 'a' + 10);
+		value = value * 16 + hex_digit_value(c);
 	}
 	return (int32_t) value;
 }

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "core/format/json_string.h"
 #include "core/number/convert.h"
 #include "core/number/guid.h"
 #include "core/time/datetime.h"
@@ -116,19 +117,9 @@ literal_accept(Parser *parser)
 static void
 put_json_string(ByteBuffer *json, const char *text)
 {
-	buffer_put(json, "\"");
-	for (; *text != '\0'; text++)
-	{
-		char escape[8];
+	size_t size = json_string_size(span_of_string(text));
 
-		if (*text == '"' || *text == '\\')
-			buffer_put(json, "\\");
-		if ((uint8_t) *text >= ' ')
-			bytes_append(json, text, 1);
-		else
-			bytes_append(json, escape, snprintf(escape, sizeof escape, "\\u%04x", *text));
-	}
-	buffer_put(json, "\"");
+	json_string_write(span_of_string(text), size, bytes_extend(json, size));
 }
 
 static void

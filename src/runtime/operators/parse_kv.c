@@ -3,6 +3,7 @@
  */
 #include "postgres.h"
 
+#include "core/text/scanner.h"
 #include "core/text/term.h"
 #include "runtime/values/items.h"
 
@@ -24,22 +25,6 @@ is_at(ByteSpan text, size_t at, ByteSpan wanted)
 {
 	return wanted.size > 0 && text.size - at >= wanted.size && text.data[at] == wanted.data[0] &&
 		   memcmp(text.data + at, wanted.data, wanted.size) == 0;
-}
-
-static bool
-is_blank(uint8_t byte)
-{
-	return byte == ' ' || (byte >= '\t' && byte <= '\r');
-}
-
-static ByteSpan
-trimmed(ByteSpan text)
-{
-	while (text.size > 0 && is_blank(text.data[0]))
-		text = span_of(text.data + 1, text.size - 1);
-	while (text.size > 0 && is_blank(text.data[text.size - 1]))
-		text.size--;
-	return text;
 }
 
 /* The end of the quoted text that starts at `at`, or `at` if none does. It may lack its close. */
@@ -64,7 +49,7 @@ skip_quoted(const Notation *notation, ByteSpan text, size_t at)
 static ByteSpan
 field_value(const Notation *notation, size_t start, size_t end)
 {
-	ByteSpan field = trimmed(span_of(notation->text.data + start, end - start));
+	ByteSpan field = span_trimmed(span_of(notation->text.data + start, end - start));
 
 	if (field.size < 2 || skip_quoted(notation, field, 0) != field.size ||
 		memchr(notation->quotes.data, field.data[field.size - 1], notation->quotes.size) == NULL)
@@ -192,7 +177,8 @@ SQL_FUNCTION(kql_value_in_pairs)
 	Items pairs = items_of(item_argument(fcinfo, 0));
 
 	for (int i = 0; i < pairs.count; i++)
-		if (span_equals(trimmed(item_text(item_element(pairs.at[i], 0))), text_argument(fcinfo, 1)))
-			return text_result(trimmed(item_text(item_element(pairs.at[i], 1))));
+		if (span_equals(span_trimmed(item_text(item_element(pairs.at[i], 0))),
+						text_argument(fcinfo, 1)))
+			return text_result(span_trimmed(item_text(item_element(pairs.at[i], 1))));
 	PG_RETURN_NULL();
 }

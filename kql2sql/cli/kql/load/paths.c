@@ -57,11 +57,10 @@ compare_paths(const void *a, const void *b)
 	const char *second_name = *(const char *const *) b;
 	RotatedName first = rotated_name(first_name);
 	RotatedName second = rotated_name(second_name);
-	int order = memcmp(first_name, second_name,
-					   first.stem.size < second.stem.size ? first.stem.size : second.stem.size);
+	int order = span_compare(first.stem, second.stem);
 
-	if (order != 0 || first.stem.size != second.stem.size)
-		return order != 0 ? order : (int) first.stem.size - (int) second.stem.size;
+	if (order != 0)
+		return order;
 	if (first.age != second.age)
 		return first.age > second.age ? -1 : 1;
 	return strcmp(first_name, second_name);

@@ -169,8 +169,6 @@ complete_word(EditLine *line, int key)
 
 	const ByteBuffer *lead = editor->lead->size == 0 && *start == '|' ? editor->last : editor->lead;
 
-	/* Tab must not run a query, as an operator whose columns depend on the data would. */
-	catalog.query_texts = NULL;
 	arena_init(&memory, &malloc_allocator);
 
 	const char *text =
