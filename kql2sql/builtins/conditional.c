@@ -150,11 +150,8 @@ bind_toscalar(const Call *call)
 
 	Select *select = may_read_applied_row(scope) ? bind_first_row(scope, node)
 												 : bind_once(scope, node, bind_first_row);
-	Scalar *value = ((Column *) select->columns.items[0])->value;
 
-	return scalar_stored_like(
-		SCALAR_SQL(compiler, value->type, "({0})", select_as_scalar(compiler, select, value)),
-		value);
+	return select_as_value(compiler, select, select_value(select, 0));
 }
 
 /* max_of() and min_of(). Like SQL's, they skip nulls. */

@@ -128,7 +128,7 @@ static Select *
 only_if(Compiler *compiler, Select *rows, const char *sql, const Select *gate)
 {
 	Select *test = select_fork(compiler, gate);
-	Scalar *value = select_as_scalar(compiler, test, ((Column *) test->columns.items[0])->value);
+	Scalar *value = select_as_scalar(compiler, test, select_value(test, 0));
 
 	select_filter(compiler, rows, SCALAR_SQL(compiler, TYPE_BOOL, sql, value));
 	return rows;

@@ -128,8 +128,7 @@ kql_operator_names(Arena *arena)
 
 	for (const TabularOperator *const *at = operators_all(); *at != NULL; at++)
 		if (!(*at)->makes_rows || (*at)->may_follow_pipe)
-			vec_push(&compiler, &names,
-					 compiler_string(&compiler, span_of((*at)->names, strcspn((*at)->names, " "))));
+			vec_push(&compiler, &names, operator_name(&compiler, *at));
 	return ended_list(&compiler, names);
 }
 

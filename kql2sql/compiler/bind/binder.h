@@ -120,7 +120,7 @@ void columns_add(Compiler *compiler, Vec *columns, const Column *column, Positio
  */
 void columns_add_numbered(Compiler *compiler, Vec *columns, const Column *column);
 
-/* Adds the column, or puts it in the place of its namesake. */
+/* Adds the column, or puts it in the place of its namesake. One without a name is numbered. */
 void columns_put(Compiler *compiler, Vec *columns, const Column *column, Position position);
 
 /* For `a.b`, the name of the column by which `scan` would provide it; else NULL. */

@@ -106,10 +106,12 @@ columns_add_numbered(Compiler *compiler, Vec *columns, const Column *column)
 void
 columns_put(Compiler *compiler, Vec *columns, const Column *column, Position position)
 {
-	int found = columns_find(compiler, *columns, column->name);
+	int found = column->name != NULL ? columns_find(compiler, *columns, column->name) : -1;
 
 	if (found >= 0)
 		columns->items[found] = (Column *) column;
+	else if (column->name == NULL)
+		columns_add_numbered(compiler, columns, column);
 	else
 		columns_add(compiler, columns, column, position);
 }

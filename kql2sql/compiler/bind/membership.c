@@ -209,12 +209,6 @@ in_subquery(Scope scope, const Node *node, Scalar *value, Select *select, Scalar
 	return result;
 }
 
-static Scalar *
-first_value(const Select *select)
-{
-	return ((Column *) select->columns.items[0])->value;
-}
-
 /* A row for each value in the first column's arrays, at any depth. */
 static Select *
 spread_arrays(Compiler *compiler, Select *select)
@@ -222,7 +216,7 @@ spread_arrays(Compiler *compiler, Select *select)
 	select = select_open_ungrouped(compiler, select);
 
 	Scalar *items = SCALAR_SQL(compiler, TYPE_DYNAMIC, "pg_catalog.unnest(kql.list_items({0}))",
-							   first_value(select));
+							   select_value(select, 0));
 
 	select->columns = VEC_OF(compiler, column_new(compiler, "item", items));
 	return select_nest_sets(compiler, select, VEC_OF(compiler, items));
@@ -275,13 +269,13 @@ bind_membership(Scope scope, const Node *node)
 		select = select_new(compiler, NULL);
 		select->columns = VEC_OF(compiler, column_new(compiler, "list", list));
 	}
-	if (first_value(select)->type == TYPE_DYNAMIC)
+	if (select_value(select, 0)->type == TYPE_DYNAMIC)
 	{
 		select = spread_arrays(compiler, select);
 		value = value->type == TYPE_DYNAMIC ? as_text(scope, value, node->position) : value;
 	}
 
-	Scalar *item = first_value(select);
+	Scalar *item = select_value(select, 0);
 
 	if (is_exact)
 		return in_subquery(scope, node, value, select, item);

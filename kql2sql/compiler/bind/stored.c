@@ -32,13 +32,6 @@ read_table_name(Parser *parser, const char *own_schema)
 									  : (TableName){own_schema, first};
 }
 
-static const char *
-text_of_tokens(Compiler *compiler, const Token *first, const Token *last)
-{
-	return compiler_string(compiler,
-						   span_of(compiler->text.data + first->start, last->end - first->start));
-}
-
 /* definition: lambda ("folder" string)? ("renamed" table "to" table)* */
 static void
 read_definition(Parser *parser, StoredFunction *function)
@@ -49,9 +42,8 @@ read_definition(Parser *parser, StoredFunction *function)
 
 	function->lambda = parser_lambda(parser);
 	parser_parameters(&head, true);
-	function->parts =
-		(KqlFunctionParts){text_of_tokens(compiler, first, head.token - 1),
-						   text_of_tokens(compiler, head.token, parser->token - 1), ""};
+	function->parts = (KqlFunctionParts){parser_text_since(&head, first),
+										 parser_text_since(parser, head.token), ""};
 	if (parser_accept(parser, "folder") && parser_at_string(parser))
 		function->parts.folder = literal_accept(parser)->text;
 	while (parser->token->kind != TOKEN_END)

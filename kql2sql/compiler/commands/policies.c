@@ -103,13 +103,6 @@ typedef struct FunctionProperties
 	bool is_checked;
 } FunctionProperties;
 
-static const char *
-text_since(const Parser *parser, const Token *first)
-{
-	return compiler_string(parser->compiler, span_of(parser->compiler->text.data + first->start,
-													 parser->token[-1].end - first->start));
-}
-
 static void
 read_function_property(Parser *parser, FunctionProperties *properties)
 {
@@ -127,7 +120,7 @@ read_function_property(Parser *parser, FunctionProperties *properties)
 		properties->docstring = value;
 	else if (same_text(name, "folder") && is_string)
 		properties->folder =
-			compiler_format(parser->compiler, "\nfolder %s", text_since(parser, first));
+			compiler_format(parser->compiler, "\nfolder %s", parser_text_since(parser, first));
 	else if (same_text(name, "skipvalidation"))
 		properties->is_checked = !is_true;
 	else if (!same_text(name, "view") || is_true)
@@ -156,14 +149,14 @@ read_function(Parser *parser, Vec *arguments, const char *mode)
 	if (!parser_at(parser, "("))
 		parser_fail_expected(parser, "'('");
 	parser_lambda(parser);
-	vec_push_all(
-		compiler, arguments,
-		VEC_OF(compiler,
-			   scalar_string(compiler, compiler_format(compiler, "%s%s", text_since(parser, first),
-													   properties.folder)),
-			   scalar_string(compiler, properties.docstring),
-			   scalar_integer(compiler, TYPE_BOOL, properties.is_checked),
-			   scalar_string(compiler, mode)));
+	vec_push_all(compiler, arguments,
+				 VEC_OF(compiler,
+						scalar_string(compiler, compiler_format(compiler, "%s%s",
+																parser_text_since(parser, first),
+																properties.folder)),
+						scalar_string(compiler, properties.docstring),
+						scalar_integer(compiler, TYPE_BOOL, properties.is_checked),
+						scalar_string(compiler, mode)));
 }
 
 void

@@ -50,16 +50,12 @@ read_view_properties(Parser *parser, Vec *arguments)
 void
 read_view_query(Parser *parser, Vec *arguments)
 {
-	Compiler *compiler = parser->compiler;
-
 	parser_expect(parser, "{");
 
-	Position start = parser->token->start;
+	const Token *first = parser->token;
 
 	parser_braced_program(parser);
-
-	ByteSpan query = span_of(compiler->text.data + start, parser->token[-1].end - start);
-
+	vec_push(parser->compiler, arguments,
+			 scalar_string(parser->compiler, parser_text_since(parser, first)));
 	parser_expect(parser, "}");
-	vec_push(compiler, arguments, scalar_string(compiler, compiler_string(compiler, query)));
 }

@@ -18,10 +18,7 @@ extend_rows(Scope scope, const void *assignments, Select *input)
 		if (assignment->names.count > 0)
 			made.count = assignment->names.count;
 		VEC_EACH (Column, column, made)
-			if (column->name == NULL)
-				columns_add_numbered(compiler, &columns, column);
-			else
-				columns_put(compiler, &columns, column, assignment->position);
+			columns_put(compiler, &columns, column, assignment->position);
 	}
 	input->columns = columns;
 	return input;

@@ -262,9 +262,7 @@ bound_by_other_side(Scope scope, const JoinKey *key, Select *sides[2], Side side
 
 		select_group(compiler, times);
 
-		Scalar *bound = scalar_stored_like(SCALAR_SQL(compiler, TYPE_DATETIME, "({0})",
-													  select_as_scalar(compiler, times, extreme)),
-										   extreme);
+		Scalar *bound = select_as_value(compiler, times, extreme);
 
 		select_filter(compiler, sides[side],
 					  bind_comparison(scope, is_upper ? "<=" : ">=",

@@ -115,15 +115,6 @@ bind_item(Scope scope, const Item *item)
 	return column;
 }
 
-static void
-put_column(Compiler *compiler, Select *select, Column *column)
-{
-	if (column->name == NULL)
-		columns_add_numbered(compiler, &select->columns, column);
-	else
-		columns_put(compiler, &select->columns, column, compiler->position);
-}
-
 /* Gives the rows of an open Select for each element, and sets `index` to its position. */
 static Select *
 expand_rows(Scope scope, const Expansion *expansion, Select *select, Scalar **index)
@@ -168,9 +159,10 @@ expand_rows(Scope scope, const Expansion *expansion, Select *select, Scalar **in
 	*index = elements[made.count]->value;
 	select->columns.count = width;
 	VEC_EACH (Column, column, made)
-		put_column(compiler, select, column);
+		columns_put(compiler, &select->columns, column, compiler->position);
 	if (expansion->index_name != NULL)
-		put_column(compiler, select, column_new(compiler, expansion->index_name, *index));
+		columns_put(compiler, &select->columns, column_new(compiler, expansion->index_name, *index),
+					compiler->position);
 	return select;
 }
 
@@ -222,7 +214,7 @@ bind_apply(Scope scope, const void *syntax, Select *input)
 		if (!is_expanded_in_place(expansion, column))
 			vec_push(compiler, &select->columns, column);
 	VEC_EACH (Column, column, inner->columns)
-		put_column(compiler, select, column);
+		columns_put(compiler, &select->columns, column, compiler->position);
 	select->order = outer->order;
 	select->ordinals = outer->ordinals;
 	select->partition = outer->partition;

@@ -70,8 +70,7 @@ find_slots(Compiler *compiler, const Select *input, Scalar *bag, const Options *
 	select->columns = VEC_OF(compiler, column_new(compiler, "slot", scalar_never_null(slots)));
 	select = select_nest_sets(compiler, select, VEC_OF(compiler, slots));
 
-	Vec texts =
-		plugin_distinct_texts(compiler, select, ((Column *) select->columns.items[0])->value);
+	Vec texts = plugin_distinct_texts(compiler, select, select_value(select, 0));
 
 	VEC_EACH (const char, text, texts)
 	{
@@ -131,7 +130,7 @@ plugin_bag_unpack(Scope scope, const Node *call, Vec schema, Select *input)
 	Options options = bind_options(scope, call);
 	size_t prefix_size = strlen(options.prefix);
 	int index = columns_require(compiler, input->columns, name->name, name->position);
-	Scalar *bag = ((Column *) input->columns.items[index])->value;
+	Scalar *bag = select_value(input, index);
 
 	if (bag->type != TYPE_DYNAMIC)
 		compiler_fail(compiler, KQL_ERROR_TYPE, name->position,

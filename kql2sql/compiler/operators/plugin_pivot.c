@@ -60,8 +60,8 @@ plugin_pivot(Scope scope, const Node *call, Vec schema, Select *input)
 
 	Select *select = select_nest(compiler, summarize_rows(scope, select_fork(compiler, input), keys,
 														  VEC_OF(compiler, aggregate)));
-	Scalar *text = pivot_text(scope, ((Column *) select->columns.items[key_count])->value);
-	Scalar *cell = ((Column *) select->columns.items[key_count + 1])->value;
+	Scalar *text = pivot_text(scope, select_value(select, key_count));
+	Scalar *cell = select_value(select, key_count + 1);
 	Vec values = {0};
 
 	select->columns.count = key_count;

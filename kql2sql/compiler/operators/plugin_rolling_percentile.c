@@ -111,9 +111,7 @@ plugin_rolling_percentile(Scope scope, const Node *call, Vec schema, Select *inp
 	/* Only a bin that has rows ends a window. */
 	select_filter(compiler, select, SCALAR_SQL(compiler, TYPE_BOOL, "{0} = 0", newest->value));
 	for (int i = 1; i <= select->columns.count; i++)
-		select_sort(compiler, select,
-					((Column *) select->columns.items[i % select->columns.count])->value, false,
-					true);
+		select_sort(compiler, select, select_value(select, i % select->columns.count), false, true);
 	columns_add_numbered(compiler, &select->columns, column_new(compiler, name, result->value));
 	return select;
 }

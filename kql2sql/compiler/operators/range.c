@@ -109,7 +109,7 @@ bind_stage(Scope scope, const void *syntax, Select *input)
 						  bind_conversion(scope, stop, TYPE_LONG, position),
 						  bind_conversion(scope, step, TYPE_LONG, position));
 
-	Scalar *series = ((Column *) select->columns.items[0])->value;
+	Scalar *series = select_value(select, 0);
 	Scalar *value = series;
 
 	if (is_real)

@@ -31,12 +31,6 @@ aggregate(Compiler *compiler, KqlType type, const char *sql, Scalar *argument)
 	return scalar_never_null(result);
 }
 
-static Scalar *
-value_at(const Select *select, int index)
-{
-	return ((Column *) select->columns.items[index])->value;
-}
-
 static void
 set_columns(Compiler *compiler, Select *select, Scalar *pattern, Scalar *count, Scalar *example)
 {
@@ -78,18 +72,18 @@ bind_stage(Scope scope, const void *syntax, Select *input)
 	set_columns(compiler, select,
 				aggregate(compiler, TYPE_STRING,
 						  "pg_catalog.unnest(kql.merge_shapes(pg_catalog.array_agg({0})))",
-						  value_at(select, 0)),
+						  select_value(select, 0)),
 				aggregate(compiler, TYPE_LONG, "pg_catalog.unnest(pg_catalog.array_agg({0}))",
-						  value_at(select, 1)),
+						  select_value(select, 1)),
 				aggregate(compiler, TYPE_STRING, "pg_catalog.unnest(pg_catalog.array_agg({0}))",
-						  value_at(select, 2)));
+						  select_value(select, 2)));
 	select_group(compiler, select);
 
 	select = select_nest(compiler, select);
-	group_by_pattern(compiler, select, value_at(select, 0), "kql.sum({0})", value_at(select, 1),
-					 value_at(select, 2));
-	select_sort(compiler, select, value_at(select, 1), true, false);
-	select_sort(compiler, select, value_at(select, 0), false, false);
+	group_by_pattern(compiler, select, select_value(select, 0), "kql.sum({0})",
+					 select_value(select, 1), select_value(select, 2));
+	select_sort(compiler, select, select_value(select, 1), true, false);
+	select_sort(compiler, select, select_value(select, 0), false, false);
 	return select;
 }
 

@@ -59,7 +59,7 @@ member_field(const Machine *machine, int member)
 static Scalar *
 value_at(const Machine *machine, int place)
 {
-	return ((Column *) machine->state->columns.items[place])->value;
+	return select_value(machine->state, place);
 }
 
 static Scalar *

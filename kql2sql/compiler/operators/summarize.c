@@ -72,10 +72,7 @@ summarize_of_nothing(Scope scope, const Select *input, const Assignment *aggrega
 	select_filter(compiler, none, scalar_integer(compiler, TYPE_BOOL, false));
 	none = summarize_rows(scope, none, (Vec){0}, VEC_OF(compiler, aggregate));
 
-	Scalar *value = ((Column *) none->columns.items[0])->value;
-
-	return scalar_stored_like(
-		SCALAR_SQL(compiler, value->type, "({0})", select_as_scalar(compiler, none, value)), value);
+	return select_as_value(compiler, none, select_value(none, 0));
 }
 
 static Select *

@@ -392,8 +392,7 @@ bind_stage(Scope scope, const void *syntax, Select *input)
 
 	Select *select = union_rows(compiler, parts, false);
 
-	select_sort(compiler, select,
-				((Column *) select->columns.items[--select->columns.count])->value, false, false);
+	select_sort(compiler, select, select_value(select, --select->columns.count), false, false);
 	return select;
 }
 

@@ -281,10 +281,9 @@ union_rows(Compiler *compiler, Vec selects, bool is_inner)
 	Select *result = select_union(compiler, selects);
 
 	if (has_conditions)
-		select_filter(compiler, result,
-					  ((Column *) result->columns.items[--result->columns.count])->value);
+		select_filter(compiler, result, select_value(result, --result->columns.count));
 	for (int i = names.count; has_positions && i < result->columns.count; i++)
-		vec_push(compiler, &result->ordinals, ((Column *) result->columns.items[i])->value);
+		vec_push(compiler, &result->ordinals, select_value(result, i));
 	result->columns.count = names.count;
 	return result;
 }

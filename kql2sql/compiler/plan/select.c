@@ -210,7 +210,7 @@ select_union(Compiler *compiler, Vec branches)
 		for (int k = 1; k < branches.count; k++)
 		{
 			Select *branch = branches.items[k];
-			Scalar *value = ((Column *) branch->columns.items[i])->value;
+			Scalar *value = select_value(branch, i);
 
 			add_output(compiler, branch, NULL, scalar_typed(compiler, value));
 			column->value->nullable |= value->nullable;
@@ -230,8 +230,8 @@ select_previous_round(Compiler *compiler, Select *start)
 	source->shared_name = compiler_format(compiler, "$%s", source->alias);
 	for (int i = 0; i < start->columns.count; i++)
 	{
-		Column *column = column_new(compiler, compiler_format(compiler, "c%d", i),
-									((Column *) start->columns.items[i])->value);
+		Column *column =
+			column_new(compiler, compiler_format(compiler, "c%d", i), select_value(start, i));
 
 		start->columns.items[i] = column;
 		vec_push(compiler, &select->columns,
@@ -365,6 +365,14 @@ select_as_scalar(Compiler *compiler, Select *select, Scalar *value)
 		add_output(compiler, select, NULL, value)->is_used = true;
 	scalar->select = select;
 	return scalar;
+}
+
+Scalar *
+select_as_value(Compiler *compiler, Select *select, Scalar *value)
+{
+	return scalar_stored_like(
+		SCALAR_SQL(compiler, value->type, "({0})", select_as_scalar(compiler, select, value)),
+		value);
 }
 
 static Scalar *

@@ -114,6 +114,12 @@ Column *column_new(Compiler *compiler, const char *name, Scalar *value);
 
 Select *select_new(Compiler *compiler, Source *from);
 
+static inline Scalar *
+select_value(const Select *select, int column)
+{
+	return ((const Column *) select->columns.items[column])->value;
+}
+
 /* A Select that can go on in another way. */
 Select *select_fork(Compiler *compiler, const Select *select);
 
@@ -155,6 +161,9 @@ void select_limit(Select *select, int64_t limit);
 
 /* Completes the Select with one unnamed output, or none if `value` is NULL. */
 Scalar *select_as_scalar(Compiler *compiler, Select *select, Scalar *value);
+
+/* Likewise, for a Select of at most one row, as that value in an outer expression. */
+Scalar *select_as_value(Compiler *compiler, Select *select, Scalar *value);
 
 /* Completes the Select as the query's result. */
 void select_finish(Compiler *compiler, Select *select);

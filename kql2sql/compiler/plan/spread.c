@@ -90,7 +90,7 @@ select_spread(Compiler *compiler, Select *select)
 	Select *result = split_finish(compiler, &split, split_merge(compiler, &split, split.partial));
 
 	for (int i = 0; i < select->outputs.count; i++)
-		((Output *) select->outputs.items[i])->value = ((Column *) result->columns.items[i])->value;
+		((Output *) select->outputs.items[i])->value = select_value(result, i);
 	result->outputs = select->outputs;
 	result->is_spread = true;
 	*select = *result;

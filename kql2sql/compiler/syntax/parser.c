@@ -68,6 +68,13 @@ parser_touches_previous(const Parser *parser)
 	return parser->token[-1].end == parser->token->start;
 }
 
+const char *
+parser_text_since(const Parser *parser, const Token *first)
+{
+	return compiler_string(parser->compiler,
+						   span_part(parser->compiler->text, first->start, parser->token[-1].end));
+}
+
 bool
 parser_at_stage_end(const Parser *parser)
 {
@@ -177,8 +184,7 @@ parser_hyphenated_word(Parser *parser)
 	while (parser_at(parser, "-") && parser_touches_previous(parser) &&
 		   parser->token[1].kind == TOKEN_WORD && parser->token[1].start == parser->token->end)
 		parser->token += 2;
-	return compiler_string(parser->compiler, span_of(parser->compiler->text.data + first->start,
-													 parser->token[-1].end - first->start));
+	return parser_text_since(parser, first);
 }
 
 KqlType

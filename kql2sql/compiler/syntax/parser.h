@@ -39,6 +39,9 @@ _Noreturn void parser_fail_expected(Parser *parser, const char *what);
 
 /* Whether the next token follows the last without a space. */
 bool parser_touches_previous(const Parser *parser);
+/* The query's text from `first` up to the last token that was read. */
+const char *parser_text_since(const Parser *parser, const Token *first);
+
 bool parser_at_stage_end(const Parser *parser);
 bool parser_at_string(const Parser *parser);
 bool parser_at_name(const Parser *parser);
