@@ -4,6 +4,7 @@
 #include "compiler/commands/commands.h"
 
 #include "compiler/bind/binder.h"
+#include "compiler/commands/functions.h"
 #include "compiler/commands/policies.h"
 #include "compiler/commands/views.h"
 #include "compiler/syntax/literal.h"
