@@ -181,9 +181,8 @@ statistics_target_in_catalog(Oid table, int number)
 
 #if PG_VERSION_NUM < 160000
 #define user_owns_database(oid) pg_database_ownercheck(oid, GetUserId())
-#define copy_needed_privileges(to_query, to_entry, query, entry)                                   \
-	((void) 0) /* the entry has them                                                               \
-				*/
+/* The entry has them itself. */
+#define copy_needed_privileges(to_query, to_entry, query, entry) ((void) 0)
 #else
 #define user_owns_database(oid) object_ownercheck(DatabaseRelationId, oid, GetUserId())
 #define copy_needed_privileges(to_query, to_entry, query, entry)                                   \
@@ -200,9 +199,7 @@ statistics_target_in_catalog(Oid table, int number)
 #if PG_VERSION_NUM < 180000
 #define EXECUTOR_RUN_PARAMETERS ScanDirection direction, uint64 count, bool execute_once
 #define EXECUTOR_RUN_ARGUMENTS direction, count, execute_once
-#define executor_run_to_end(query) ExecutorRun(query, ForwardScanDirection, 0, true)
 #else
 #define EXECUTOR_RUN_PARAMETERS ScanDirection direction, uint64 count
 #define EXECUTOR_RUN_ARGUMENTS direction, count
-#define executor_run_to_end(query) ExecutorRun(query, ForwardScanDirection, 0)
 #endif

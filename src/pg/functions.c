@@ -1,7 +1,9 @@
 #include "pg/compat.h"
 
+#include "access/htup_details.h"
 #include "catalog/objectaccess.h"
 #include "catalog/pg_proc.h"
+#include "funcapi.h"
 #include "nodes/nodeFuncs.h"
 #include "parser/parse_func.h"
 #include "utils/acl.h"
@@ -60,6 +62,19 @@ char *
 cstring_argument(FunctionCallInfo fcinfo, int position)
 {
 	return PG_ARGISNULL(position) ? NULL : text_to_cstring(PG_GETARG_TEXT_PP(position));
+}
+
+Datum
+row_result(FunctionCallInfo fcinfo, Datum *values, int count)
+{
+	TupleDesc descriptor;
+
+	if (get_call_result_type(fcinfo, NULL, &descriptor) != TYPEFUNC_COMPOSITE ||
+		descriptor->natts != count)
+		elog(ERROR, "logs_am.%s is not declared as its library expects",
+			 get_func_name(fcinfo->flinfo->fn_oid));
+	return HeapTupleGetDatum(
+		heap_form_tuple(BlessTupleDesc(descriptor), values, palloc0(count * sizeof(bool))));
 }
 
 Oid

@@ -23,6 +23,9 @@ bool function_use_of(Expr *expr, FunctionUse *use);
 /* A text argument as a new string; NULL for a null. */
 char *cstring_argument(FunctionCallInfo fcinfo, int position);
 
+/* The result of a function with several OUT parameters, none of them null. */
+Datum row_result(FunctionCallInfo fcinfo, Datum *values, int count);
+
 /* Raises the server's usual error unless the role may. */
 void check_may_execute(Oid function, Oid role);
 

@@ -10,6 +10,7 @@
 #include "utils/syscache.h"
 
 #include "pg/compat.h"
+#include "pg/settings.h"
 
 Oid
 relation_owner(Oid relation)
@@ -42,7 +43,7 @@ owner_scope_enter(Oid owner)
 	SetUserIdAndSecContext(owner, scope.security_context | SECURITY_LOCAL_USERID_CHANGE |
 									  SECURITY_RESTRICTED_OPERATION);
 	scope.settings_level = NewGUCNestLevel();
-	owner_scope_set("search_path", "pg_catalog, pg_temp");
+	setting_override("search_path", "pg_catalog, pg_temp");
 	return scope;
 }
 
@@ -51,10 +52,4 @@ owner_scope_leave(OwnerScope scope)
 {
 	AtEOXact_GUC(false, scope.settings_level);
 	SetUserIdAndSecContext(scope.caller, scope.security_context);
-}
-
-void
-owner_scope_set(const char *setting, const char *value)
-{
-	set_config_option(setting, value, PGC_USERSET, PGC_S_SESSION, GUC_ACTION_SAVE, true, 0, false);
 }

@@ -22,8 +22,5 @@ void check_owns_relation(Oid relation);
 
 OwnerScope owner_scope_enter(Oid owner);
 
-/* Also undoes the settings made since. After an error, the abort does all this. */
+/* Also undoes each setting_override() since. After an error, the abort does all this. */
 void owner_scope_leave(OwnerScope scope);
-
-/* Changes a setting until the scope is left. */
-void owner_scope_set(const char *setting, const char *value);

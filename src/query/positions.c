@@ -21,6 +21,7 @@
 #include "am/am.h"
 #include "am/moves.h"
 #include "pg/citus.h"
+#include "pg/functions.h"
 #include "storage/table_reader.h"
 
 PG_FUNCTION_INFO_V1(logs_am_new_rows);
@@ -233,11 +234,8 @@ logs_am_new_rows(PG_FUNCTION_ARGS)
 					  makeArrayResult(findings.lasts, context),
 					  BoolGetDatum(has_more),
 					  BoolGetDatum(findings.is_lost)};
-	bool nulls[lengthof(values)] = {0};
-	TupleDesc descriptor;
 
-	get_call_result_type(fcinfo, NULL, &descriptor);
-	PG_RETURN_DATUM(HeapTupleGetDatum(heap_form_tuple(BlessTupleDesc(descriptor), values, nulls)));
+	return row_result(fcinfo, values, lengthof(values));
 }
 
 /* The row that is `count` visible rows away, or the last one on the way. */
@@ -282,10 +280,7 @@ logs_am_rows_around(PG_FUNCTION_ARGS)
 
 	Datum values[] = {step_from(table, row, BackwardScanDirection, PG_GETARG_INT32(2)),
 					  step_from(table, row, ForwardScanDirection, PG_GETARG_INT32(2))};
-	bool nulls[lengthof(values)] = {0};
-	TupleDesc descriptor;
 
 	table_close(table, NoLock);
-	get_call_result_type(fcinfo, NULL, &descriptor);
-	PG_RETURN_DATUM(HeapTupleGetDatum(heap_form_tuple(BlessTupleDesc(descriptor), values, nulls)));
+	return row_result(fcinfo, values, lengthof(values));
 }

@@ -11,6 +11,7 @@
 
 #include "compiler/tooling.h"
 #include "pg/allocator.h"
+#include "pg/settings.h"
 #include "query/catalog.h"
 #include "query/commands/command.h"
 
@@ -173,8 +174,7 @@ analyze_translation(const char *sql)
 	int settings_level = NewGUCNestLevel();
 
 	/* Tables and functions are qualified, but another schema could supply an operator or a type. */
-	set_config_option("search_path", "pg_catalog, pg_temp", PGC_USERSET, PGC_S_SESSION,
-					  GUC_ACTION_SAVE, true, 0, false);
+	setting_override("search_path", "pg_catalog, pg_temp");
 	error_context_stack = &context;
 	state->p_sourcetext = sql;
 

@@ -17,6 +17,7 @@
 #include "core/time/datetime.h"
 #include "pg/allocator.h"
 #include "pg/functions.h"
+#include "pg/settings.h"
 
 enum
 {
@@ -78,8 +79,7 @@ read_time_arguments(LayoutRequest *request, FunctionCallInfo fcinfo)
 		zone = strlen(zone) == 5 && strchr(zone, ':') == NULL
 				   ? psprintf("INTERVAL '%.3s:%s'", zone, zone + 3)
 				   : psprintf("INTERVAL '%s%s'", zone, strchr(zone, ':') == NULL ? ":00" : "");
-	set_config_option("TimeZone", zone != NULL ? zone : "UTC", PGC_USERSET, PGC_S_SESSION,
-					  GUC_ACTION_SAVE, true, 0, false);
+	setting_override("TimeZone", zone != NULL ? zone : "UTC");
 
 	key = key != NULL ? pg_server_to_any(key, (int) strlen(key), PG_UTF8) : NULL;
 	if (key != NULL && strlen(key) >= TIME_KEY_SIZE)
@@ -218,13 +218,8 @@ totals_row(const Load *load, FunctionCallInfo fcinfo)
 		BoolGetDatum(load->is_remembered),
 		CStringGetTextDatum(sql_example(load, table)),
 	};
-	bool nulls[lengthof(values)] = {false};
-	TupleDesc descriptor;
 
-	if (get_call_result_type(fcinfo, NULL, &descriptor) != TYPEFUNC_COMPOSITE ||
-		descriptor->natts != lengthof(values))
-		elog(ERROR, "logs_am.load is not declared as its library expects");
-	return HeapTupleGetDatum(heap_form_tuple(BlessTupleDesc(descriptor), values, nulls));
+	return row_result(fcinfo, values, lengthof(values));
 }
 
 PG_FUNCTION_INFO_V1(logs_am_load);

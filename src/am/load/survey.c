@@ -10,6 +10,7 @@
 #include "am/load/converter.h"
 #include "am/load/survey.h"
 #include "pg/compat.h"
+#include "pg/settings.h"
 
 /* Every column costs time in every row, also where it is null. */
 #define MAX_COLUMNS 200
@@ -418,8 +419,7 @@ carry_out(TablePlan *plan)
 	int settings = NewGUCNestLevel();
 	ListCell *cell;
 
-	set_config_option("extra_float_digits", "1", PGC_USERSET, PGC_S_SESSION, GUC_ACTION_SAVE, true,
-					  0, false);
+	setting_override("extra_float_digits", "1");
 	error_context_stack = &context;
 	target_change(
 		plan->target,

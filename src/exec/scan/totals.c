@@ -3,10 +3,8 @@
  */
 #include "postgres.h"
 
-#include "access/htup_details.h"
-#include "funcapi.h"
-
 #include "exec/scan/state.h"
+#include "pg/functions.h"
 
 PG_FUNCTION_INFO_V1(logs_am_scan_totals);
 
@@ -15,12 +13,9 @@ uint64 connection_scan_counters[SCAN_COUNTERS];
 Datum
 logs_am_scan_totals(PG_FUNCTION_ARGS)
 {
-	TupleDesc descriptor;
 	Datum values[SCAN_COUNTERS];
-	bool nulls[SCAN_COUNTERS] = {0};
 
-	get_call_result_type(fcinfo, NULL, &descriptor);
 	for (int counter = 0; counter < SCAN_COUNTERS; counter++)
 		values[counter] = UInt64GetDatum(connection_scan_counters[counter]);
-	PG_RETURN_DATUM(HeapTupleGetDatum(heap_form_tuple(BlessTupleDesc(descriptor), values, nulls)));
+	return row_result(fcinfo, values, lengthof(values));
 }

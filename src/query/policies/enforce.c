@@ -18,6 +18,7 @@
 #include "am/upkeep.h"
 #include "core/time/timespan.h"
 #include "pg/owner.h"
+#include "pg/settings.h"
 #include "query/policies/drop.h"
 #include "query/policies/triggers.h"
 #include "storage/expiry.h"
@@ -162,7 +163,7 @@ apply_policy(void *argument)
 			dropping.budget = 0;
 	}
 	if (round->is_writer)
-		owner_scope_set("lock_timeout", "10ms");
+		setting_override("lock_timeout", "10ms");
 
 	/* Without this transaction's own rows. */
 	PushCopiedSnapshot(GetTransactionSnapshot());

@@ -18,6 +18,7 @@
 
 #include "pg/allocator.h"
 #include "pg/owner.h"
+#include "pg/settings.h"
 #include "pg/statements.h"
 #include "query/catalog.h"
 #include "query/policies/triggers.h"
@@ -118,7 +119,7 @@ translate_query(UpdatePolicy *policy, Oid leaf, bool binds)
 
 	OwnerScope scope = owner_scope_enter(GetUserId());
 
-	owner_scope_set(
+	setting_override(
 		"search_path",
 		psprintf("%s, %spg_temp",
 				 quote_identifier(get_namespace_name(get_rel_namespace(policy->source))),
@@ -282,11 +283,11 @@ update_policy_as_owner(const UpdatePolicy *policy, void (*work)(void *argument),
 	OwnerScope scope = owner_scope_enter(relation_owner(policy->target));
 
 	/* The stored values must not depend on who inserts. */
-	owner_scope_set("TimeZone", "UTC");
-	owner_scope_set("DateStyle", "ISO, MDY");
-	owner_scope_set("extra_float_digits", "1");
-	owner_scope_set("row_security", "on");
-	owner_scope_set("jit", "off");
+	setting_override("TimeZone", "UTC");
+	setting_override("DateStyle", "ISO, MDY");
+	setting_override("extra_float_digits", "1");
+	setting_override("row_security", "on");
+	setting_override("jit", "off");
 	error_context_stack = &context;
 	work(argument);
 	error_context_stack = context.previous;

@@ -15,6 +15,7 @@
 #include "utils/lsyscache.h"
 #include "utils/ruleutils.h"
 
+#include "pg/settings.h"
 #include "query/shards/portable.h"
 #include "query/shards/spread.h"
 
@@ -175,8 +176,7 @@ write_query(const RemoteQuery *query, Oid relation)
 	int level = NewGUCNestLevel();
 
 	for (size_t i = 0; i < lengthof(settings); i++)
-		set_config_option(settings[i][0], settings[i][1], PGC_USERSET, PGC_S_SESSION,
-						  GUC_ACTION_SAVE, true, 0, false);
+		setting_override(settings[i][0], settings[i][1]);
 	initStringInfo(&writer.sql);
 	put_query(&writer, query, relation);
 	AtEOXact_GUC(true, level);

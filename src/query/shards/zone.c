@@ -3,11 +3,12 @@
 #include "catalog/pg_collation.h"
 #include "catalog/pg_type.h"
 #include "nodes/makefuncs.h"
-#include "parser/parse_func.h"
 #include "pgtime.h"
 #include "utils/builtins.h"
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
+
+#include "pg/functions.h"
 
 static Node *
 call_of(Oid function, List *arguments)
@@ -21,9 +22,7 @@ call_of(Oid function, List *arguments)
 static Node *
 session_zone(void)
 {
-	List *name = list_make2(makeString("logs_am"), makeString("session_zone"));
-
-	return call_of(LookupFuncName(name, 0, NULL, false), NIL);
+	return call_of(extension_function("session_zone"), NIL);
 }
 
 static Node *

@@ -14,6 +14,7 @@
 #include "utils/timestamp.h"
 
 #include "pg/owner.h"
+#include "pg/settings.h"
 #include "query/views/definition.h"
 #include "query/views/progress.h"
 #include "storage/row_bounds.h"
@@ -47,11 +48,11 @@ edit_begin(const View *view, const char *rows)
 	Edit edit = {view, owner_scope_enter(relation_owner(view->view))};
 
 	/* Constants must read back as they were written out. */
-	owner_scope_set("DateStyle", "ISO");
-	owner_scope_set("extra_float_digits", "3");
-	owner_scope_set("row_security", "off");
-	owner_scope_set("jit", "off");
-	owner_scope_set("logs_am.vectorize", "on");
+	setting_override("DateStyle", "ISO");
+	setting_override("extra_float_digits", "3");
+	setting_override("row_security", "off");
+	setting_override("jit", "off");
+	setting_override("logs_am.vectorize", "on");
 	CommandCounterIncrement();
 	edit.started_at =
 		IsolationUsesXactSnapshot() ? GetCurrentTransactionStartTimestamp() : GetCurrentTimestamp();
@@ -169,10 +170,10 @@ run_by_index(const Edit *edit, const char *sql)
 {
 	int level = NewGUCNestLevel();
 
-	owner_scope_set("enable_seqscan", "off");
-	owner_scope_set("enable_hashjoin", "off");
-	owner_scope_set("enable_mergejoin", "off");
-	owner_scope_set("enable_material", "off");
+	setting_override("enable_seqscan", "off");
+	setting_override("enable_hashjoin", "off");
+	setting_override("enable_mergejoin", "off");
+	setting_override("enable_material", "off");
 
 	uint64 count = run_with(edit, sql, 0);
 

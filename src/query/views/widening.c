@@ -26,6 +26,7 @@
 #include "am/am.h"
 #include "pg/compat.h"
 #include "pg/owner.h"
+#include "pg/settings.h"
 #include "pg/statements.h"
 #include "query/catalog.h"
 #include "query/translate.h"
@@ -107,7 +108,7 @@ compile_again(Remake *remake)
 
 	catalog.context = remake;
 	catalog.find_table = find_source;
-	owner_scope_set("search_path", remake->search_path);
+	setting_override("search_path", remake->search_path);
 
 	KqlView sql = view_compile(remake->query, view->source, get_rel_namespace(view->states),
 							   get_rel_name(view->states), &catalog);
