@@ -7,8 +7,6 @@ import math
 import os
 import platform
 import re
-import subprocess
-import sys
 import tempfile
 from collections.abc import Callable
 from dataclasses import asdict
@@ -17,6 +15,7 @@ from pathlib import Path
 from .cached import time_cached
 from .chart import chart
 from .clickhouse import MAX_CLIENTS, ClickHouse
+from .command import run_command
 from .duckdb import DuckDB
 from .engine import Absent, Engine
 from .generate import generated_dataset
@@ -223,9 +222,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    try:
-        sys.exit(main())
-    except (Absent, BenchError, subprocess.CalledProcessError) as failure:
-        sys.exit(f"make bench: {failure}")
-    except KeyboardInterrupt:
-        sys.exit(130)
+    run_command("make bench", main)

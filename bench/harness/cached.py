@@ -13,7 +13,7 @@ TARGET_SECONDS = 0.001
 
 
 def count_hits(engine: Postgres) -> int:
-    return int(engine.run("SELECT hits FROM logs_am.results_cache;").rows()[0][0])
+    return engine.number("SELECT hits FROM logs_am.results_cache;")
 
 
 def time_query(engine: Postgres, query: Query, measurement: Measurement) -> None:

@@ -61,7 +61,7 @@ class ClickHouse(Engine):
 
     def stored_bytes(self) -> int:
         sql = "SELECT sum(bytes_on_disk) FROM system.parts WHERE active AND database != 'system'"
-        return int(self.run(sql).rows()[0][0])
+        return self.number(sql)
 
     def traffic(self, **fields: object) -> Traffic:
         figures, _ = self.request(timeout=TIMEOUT_SECONDS, **fields)

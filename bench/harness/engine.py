@@ -101,8 +101,11 @@ class Engine(abc.ABC):
             self.running_client.close()
             self.running_client = None
 
+    def number(self, sql: str) -> int:
+        return int(self.run(sql).rows()[0][0])
+
     def count_rows(self) -> int:
-        return int(self.run(f'SELECT count(*) FROM "{self.dataset.table}";').rows()[0][0])
+        return self.number(f'SELECT count(*) FROM "{self.dataset.table}";')
 
     def forget_load(self) -> None:
         """So that the next load starts anew, whatever `folder` has."""

@@ -152,11 +152,10 @@ class Postgres(Engine):
         super().settle()
 
     def stored_bytes(self) -> int:
-        reply = self.run(
+        return self.number(
             "SELECT sum(pg_total_relation_size(oid)) FROM pg_class"
             " WHERE relkind = 'r' AND relnamespace = 'public'::regnamespace;"
         )
-        return int(reply.rows()[0][0])
 
     def run_clients(self, statements: list[str], clients: int, rounds: int) -> Traffic:
         with tempfile.TemporaryDirectory() as folder:

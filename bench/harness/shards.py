@@ -7,12 +7,11 @@ import math
 import os
 import re
 import statistics
-import subprocess
-import sys
 from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 
+from .command import run_command
 from .generate import generated_dataset
 from .measure import Measurement
 from .postgres import Postgres, Server, private_server
@@ -139,9 +138,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    try:
-        sys.exit(main())
-    except (BenchError, subprocess.CalledProcessError) as failure:
-        sys.exit(f"make bench-shards: {failure}")
-    except KeyboardInterrupt:
-        sys.exit(130)
+    run_command("make bench-shards", main)

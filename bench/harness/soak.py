@@ -5,17 +5,17 @@ import contextlib
 import json
 import re
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from .command import run_command
 from .memory import Sampler
 from .postgres import Server, private_server
 from .report import bullets, megabytes, milliseconds, number, table
-from .workload import ROOT, BenchError, read_sections
+from .workload import ROOT, read_sections
 
 SCRIPTS = read_sections(ROOT / "bench/soak/clients.sql")
 TILES = [name for name in SCRIPTS if name.startswith("tile-")]
@@ -300,9 +300,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    try:
-        sys.exit(main())
-    except (BenchError, subprocess.CalledProcessError) as failure:
-        sys.exit(f"make soak: {failure}")
-    except KeyboardInterrupt:
-        sys.exit(130)
+    run_command("make soak", main)

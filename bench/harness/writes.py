@@ -31,10 +31,7 @@ class Writes:
             f' SELECT * FROM "{engine.dataset.table}" LIMIT {MOST_ROWS};'
         )
         engine.run("VACUUM (FREEZE, ANALYZE) writes.source;")
-        self.rows = self.number("SELECT count(*) FROM writes.source;")
-
-    def number(self, sql: str) -> int:
-        return int(self.engine.run(sql).rows()[0][0])
+        self.rows = self.engine.number("SELECT count(*) FROM writes.source;")
 
     def renew(self, method: str) -> None:
         self.engine.run(f"DROP TABLE IF EXISTS writes.{method};")
@@ -42,11 +39,11 @@ class Writes:
         self.engine.settle()
 
     def check_rows(self, method: str, rows: int) -> None:
-        if (found := self.number(f"SELECT count(*) FROM writes.{method};")) != rows:
+        if (found := self.engine.number(f"SELECT count(*) FROM writes.{method};")) != rows:
             raise BenchError(f"{rows} rows were written to a {method} table, which has {found}")
 
     def size(self) -> int:
-        return self.number("SELECT pg_total_relation_size('writes.logs_am');")
+        return self.engine.number("SELECT pg_total_relation_size('writes.logs_am');")
 
     def bulk(self, title: str, statement: Callable[[str], str]) -> Write:
         print(title, flush=True)
