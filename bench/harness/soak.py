@@ -292,6 +292,8 @@ def main() -> int:
             soak.run()
         finally:
             (arguments.report / "server.log").write_bytes((server.home / "server.log").read_bytes())
+    memory = [sample.memory for sample in soak.samples]
+    (arguments.report / "memory.json").write_text(json.dumps(memory))
     checks = soak.checks()
     report = soak.report(checks)
     (arguments.report / "report.md").write_text(report)
