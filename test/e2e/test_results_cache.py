@@ -106,6 +106,13 @@ class ResultsCache(DatabaseTest):
         self.sql(f"REVOKE SELECT ON v FROM {self.ann}")
         self.assertIn("permission denied for view v", reader.ask("EXECUTE p;"))
 
+    def test_not_what_a_function_reads_with_checks_of_its_own(self):
+        query = (f"SET ROLE {self.ann}; SELECT * FROM (SELECT rows FROM logs_am.row_span('t')) AS s"
+                 " WHERE logs_am.may_be_cached('1h', false)")
+        self.assertEqual(self.sql(query), "3")
+        self.sql(f"REVOKE SELECT ON t FROM {self.ann}")
+        self.assertEqual(self.sql(query), "")
+
     def test_nothing_is_stored_unless_it_runs(self):
         self.assertIn("LogsScan", self.sql(f"EXPLAIN {COUNT} EXPLAIN ANALYZE {COUNT}"))
         self.sql(f"PREPARE p AS {COUNT} CREATE VIEW v AS {COUNT} {ADD_ROW}")

@@ -20,6 +20,9 @@ static const char printing_functions[] =
 	"to_jsonb to_json jsonb_build_object jsonb_build_array jsonb_agg jsonb_object_agg concat "
 	"concat_ws format array_to_string textanycat anytextcat to_char convert_from convert_to";
 
+/* Others in logs_am check privileges themselves, which a cached result would get around. */
+static const char view_functions[] = "view_part view_new_rows view_states_suffice may_lag";
+
 typedef struct Walk
 {
 	QueryNeeds *needs;
@@ -36,8 +39,12 @@ is_time_type(Oid type)
 static bool
 stable_function_is_known(Form_pg_proc function)
 {
+	const char *schema = get_namespace_name(function->pronamespace);
+
 	if (function->oid >= FirstUnpinnedObjectId)
-		return word_is_listed(get_namespace_name(function->pronamespace), "kql logs_am");
+		return strcmp(schema, "kql") == 0 ||
+			   (strcmp(schema, "logs_am") == 0 &&
+				word_is_listed(NameStr(function->proname), view_functions));
 	for (int i = 0; i < function->pronargs; i++)
 		if (is_time_type(function->proargtypes.values[i]))
 			return true;
