@@ -53,3 +53,13 @@ owner_scope_leave(OwnerScope scope)
 	AtEOXact_GUC(false, scope.settings_level);
 	SetUserIdAndSecContext(scope.caller, scope.security_context);
 }
+
+void
+owner_scope_fix_formats(void)
+{
+	setting_override("TimeZone", "UTC");
+	setting_override("DateStyle", "ISO, MDY");
+	setting_override("IntervalStyle", "postgres");
+	setting_override("extra_float_digits", "1");
+	setting_override("bytea_output", "hex");
+}

@@ -24,3 +24,6 @@ OwnerScope owner_scope_enter(Oid owner);
 
 /* Also undoes each setting_override() since. After an error, the abort does all this. */
 void owner_scope_leave(OwnerScope scope);
+
+/* For work that stores values, whose text must not depend on who writes, and must read back. */
+void owner_scope_fix_formats(void);

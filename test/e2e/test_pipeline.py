@@ -103,3 +103,15 @@ class Pipeline(PolicyTest):
         self.assertEqual(keeper.ask("COMMIT; VACUUM parsed;"), "")
         self.assertEqual(self.sql("SELECT count(*), (SELECT sum(n) FROM totals) FROM parsed"),
                          "102|18102")
+
+    def test_what_is_stored_does_not_depend_on_the_writers_formats(self):
+        texts = "t | project b = tostring(b), times = tostring(times)"
+        policy = json.dumps([{"Source": "t", "Query": texts}])
+        self.sql("CREATE TABLE t (b bytea, times timestamptz[]) USING logs_am;"
+                 "CREATE TABLE u (b text, times text);"
+                 + kql_call(f".alter table u policy update '{policy}'")
+                 + kql_call(f".create materialized-view v on table t {{ {texts} | distinct * }}"))
+        self.sql("""SET logs_am.view_batch_rows = 1; SET bytea_output = escape;
+                    SET TimeZone = 'Asia/Tokyo'; INSERT INTO t VALUES ('AB', '{2024-01-01Z}')""")
+        for name in "uv":
+            self.assertEqual(self.sql(f"TABLE {name}"), '\\x4142|["2024-01-01T00:00:00+00:00"]')

@@ -282,10 +282,7 @@ update_policy_as_owner(const UpdatePolicy *policy, void (*work)(void *argument),
 	ErrorContextCallback context = {error_context_stack, name_policy, get_rel_name(policy->target)};
 	OwnerScope scope = owner_scope_enter(relation_owner(policy->target));
 
-	/* The stored values must not depend on who inserts. */
-	setting_override("TimeZone", "UTC");
-	setting_override("DateStyle", "ISO, MDY");
-	setting_override("extra_float_digits", "1");
+	owner_scope_fix_formats();
 	setting_override("row_security", "on");
 	setting_override("jit", "off");
 	error_context_stack = &context;

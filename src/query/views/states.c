@@ -47,9 +47,7 @@ edit_begin(const View *view, const char *rows)
 
 	Edit edit = {view, owner_scope_enter(relation_owner(view->view))};
 
-	/* Constants must read back as they were written out. */
-	setting_override("DateStyle", "ISO");
-	setting_override("extra_float_digits", "3");
+	owner_scope_fix_formats();
 	setting_override("row_security", "off");
 	setting_override("jit", "off");
 	setting_override("logs_am.vectorize", "on");
