@@ -97,7 +97,7 @@ insert_statement(const Feed *feed)
 }
 
 static uint64
-run_statement(const Feed *feed)
+run_insert(const Feed *feed)
 {
 	uint32 count = feed->target->columns.count;
 
@@ -130,7 +130,7 @@ feed_run(Feed *feed)
 	PG_TRY();
 	{
 		current_feed = feed;
-		rows = run_statement(feed);
+		rows = run_insert(feed);
 	}
 	PG_FINALLY();
 	{

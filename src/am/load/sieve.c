@@ -7,12 +7,11 @@
  */
 #include "postgres.h"
 
-#include "access/xact.h"
 #include "utils/memutils.h"
-#include "utils/resowner.h"
 
 #include "am/load/sieve.h"
 #include "pg/allocator.h"
+#include "pg/statements.h"
 
 #define BATCH_MEMORY ((size_t) 32 << 20)
 
@@ -35,6 +34,7 @@ typedef struct Sieve
 	size_t next; /* in the running statement */
 	size_t end;
 	size_t delivered_notes;
+	uint64 stored_by_try; /* which counts once its subtransaction has committed */
 	uint64 stored;
 } Sieve;
 
@@ -87,44 +87,33 @@ blames_a_row(const Sieve *sieve, const ErrorData *error)
 		   error->sqlerrcode == ERRCODE_PROGRAM_LIMIT_EXCEEDED;
 }
 
+static void
+insert_range(void *argument)
+{
+	Sieve *sieve = argument;
+
+	sieve->stored_by_try = feed_run(&sieve->feed);
+}
+
 /* Stores all of the rows, or none and sets the fault. */
 static bool
 try_rows(Sieve *sieve, size_t first, size_t end, Fault *fault)
 {
-	MemoryContext caller = CurrentMemoryContext;
-	ResourceOwner owner = CurrentResourceOwner;
-	volatile bool is_stored = false;
-
 	sieve->next = first;
 	sieve->end = end;
-	BeginInternalSubTransaction(NULL);
-	PG_TRY();
+
+	ErrorData *error = attempt(insert_range, sieve);
+
+	if (error == NULL)
 	{
-		uint64 rows = feed_run(&sieve->feed);
-
-		ReleaseCurrentSubTransaction();
-		sieve->stored += rows;
-		is_stored = true;
+		sieve->stored += sieve->stored_by_try;
+		return true;
 	}
-	PG_CATCH();
-	{
-		MemoryContextSwitchTo(caller);
-
-		ErrorData *error = CopyErrorData();
-
-		FlushErrorState();
-		RollbackAndReleaseCurrentSubTransaction();
-		MemoryContextSwitchTo(caller);
-		CurrentResourceOwner = owner;
-		if (!blames_a_row(sieve, error))
-			ReThrowError(error);
-		fault_set(fault, error->sqlerrcode, "%s", error->message);
-		FreeErrorData(error);
-	}
-	PG_END_TRY();
-	MemoryContextSwitchTo(caller);
-	CurrentResourceOwner = owner;
-	return is_stored;
+	if (!blames_a_row(sieve, error))
+		ReThrowError(error);
+	fault_set(fault, error->sqlerrcode, "%s", error->message);
+	FreeErrorData(error);
+	return false;
 }
 
 static void
