@@ -25,8 +25,7 @@ const Change *change_log_next(ChangeLog *log, uint32 row, uint32 *cursor);
 static inline void
 change_add_rows(const Change *change, RowSet *rows)
 {
-	for (uint32 i = 0; i < change->count; i++)
-		rowset_add(rows, change->first + i);
+	rowset_add_range(rows, change->first, change->first + change->count);
 }
 
 /* The rest needs the store's lock. */

@@ -8,15 +8,13 @@
 #include <immintrin.h>
 #endif
 
-#define BLOCK_WORDS (BLOCK_ROWS / 64)
-
 /* Four words, which the compiler maps to the vector registers that it may use. */
 typedef uint64_t Quad __attribute__((vector_size(32), aligned(8), may_alias));
 
 static inline uint32_t
 words_in_use(const RowSet *set)
 {
-	return block_count_of(set->row_count) * BLOCK_WORDS;
+	return block_count_of(set->row_count) * WORDS_PER_BLOCK;
 }
 
 void
@@ -165,15 +163,15 @@ rowset_count(const RowSet *set)
 uint32_t
 rowset_block_count(const RowSet *set, uint32_t block)
 {
-	return count_members(set->words + block * BLOCK_WORDS, BLOCK_WORDS);
+	return count_members(set->words + block * WORDS_PER_BLOCK, WORDS_PER_BLOCK);
 }
 
 bool
 rowset_block_is_empty(const RowSet *set, uint32_t block)
 {
-	const Quad *quads = (const Quad *) &set->words[block * BLOCK_WORDS];
+	const Quad *quads = (const Quad *) &set->words[block * WORDS_PER_BLOCK];
 
-	for (uint32_t i = 0; i < BLOCK_WORDS / 4; i += 4)
+	for (uint32_t i = 0; i < WORDS_PER_BLOCK / 4; i += 4)
 	{
 		Quad any = quads[i] | quads[i + 1] | quads[i + 2] | quads[i + 3];
 

@@ -10,6 +10,7 @@
 #define STRIPE_MAX_ROWS (1U << 17)
 #define BLOCK_ROWS (1U << 13)
 #define STRIPE_MAX_BLOCKS (STRIPE_MAX_ROWS / BLOCK_ROWS)
+#define WORDS_PER_BLOCK (BLOCK_ROWS / 64)
 
 /* A bit per row. In the last block in use, the bits from row_count on are zero. */
 typedef struct RowSet

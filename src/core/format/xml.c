@@ -7,8 +7,7 @@
 static bool
 is_name_byte(uint8_t byte)
 {
-	return ascii_is_term_byte(byte) || byte >= 0x80 || byte == '_' || byte == ':' || byte == '-' ||
-		   byte == '.';
+	return byte_is_in_word(byte) || byte == '_' || byte == ':' || byte == '-' || byte == '.';
 }
 
 static bool

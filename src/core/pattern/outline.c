@@ -1,5 +1,6 @@
 #include "core/pattern/outline.h"
 
+#include "core/text/scanner.h"
 #include "core/text/term.h"
 
 bool
@@ -8,9 +9,8 @@ outline_next_word(ByteSpan text, size_t *offset, ByteSpan *word)
 	for (size_t at = *offset, end; at < text.size; at = end)
 	{
 		end = at + 1;
-		if (text.data[at] >= 0x80 || ascii_is_term_byte(text.data[at]))
-			while (end < text.size &&
-				   (text.data[end] >= 0x80 || ascii_is_term_byte(text.data[end])))
+		if (byte_is_in_word(text.data[at]))
+			while (end < text.size && byte_is_in_word(text.data[end]))
 				end++;
 		else if (text.data[at] != '*')
 			continue;
@@ -25,7 +25,7 @@ static bool
 varies(ByteSpan word)
 {
 	for (size_t i = 0; i < word.size; i++)
-		if (word.data[i] >= '0' && word.data[i] <= '9')
+		if (ascii_is_digit(word.data[i]))
 			return true;
 	return word.data[0] == '*';
 }

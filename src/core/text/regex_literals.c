@@ -116,7 +116,7 @@ read_escape(Reader *reader)
 	note_escape(reader, byte);
 	if (strchr(SHORT_ESCAPES, byte) != NULL)
 		end_run(reader);
-	else if (byte >= 0x80 || ascii_is_term_byte(byte))
+	else if (byte_is_in_word(byte))
 		return false;
 	else
 		add_plain(reader, byte);

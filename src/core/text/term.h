@@ -27,3 +27,10 @@ ascii_is_term_byte(uint8_t byte)
 {
 	return (uint8_t) (byte - '0') < 10 || (uint8_t) ((byte | 0x20) - 'a') < 26;
 }
+
+/* A word is a run of letters, digits and bytes beyond ASCII, so no term reaches past it. */
+static inline bool
+byte_is_in_word(uint8_t byte)
+{
+	return byte >= 0x80 || ascii_is_term_byte(byte);
+}

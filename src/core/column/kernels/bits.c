@@ -79,7 +79,7 @@ select_term_bytes(const uint8_t *bytes)
 	uint64_t bits = 0;
 
 	for (int i = 0; i < 64; i++)
-		bits |= (uint64_t) (bytes[i] >= 0x80 || ascii_is_term_byte(bytes[i])) << i;
+		bits |= (uint64_t) byte_is_in_word(bytes[i]) << i;
 	return bits;
 }
 

@@ -6,8 +6,6 @@
 #include "core/column/rows.h"
 #include "core/column/value.h"
 
-#define WORDS_PER_BLOCK (BLOCK_ROWS / 64)
-
 /* The codes that pass a filter. */
 typedef struct CodeTable
 {
