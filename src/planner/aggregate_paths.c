@@ -310,12 +310,6 @@ children_for(const Grouping *grouping, Path *input)
 	return children;
 }
 
-static Node *
-first_argument(const Aggref *call)
-{
-	return (Node *) linitial_node(TargetEntry, call->args)->expr;
-}
-
 /* How many rows a partial stage gives for DISTINCT calls: one per group and value. */
 static double
 estimate_distinct_values(const Grouping *grouping, Path *input)
@@ -330,7 +324,7 @@ estimate_distinct_values(const Grouping *grouping, Path *input)
 
 		Grouping pairs = *grouping;
 
-		pairs.keys = list_append_unique(list_copy(pairs.keys), first_argument(lfirst(cell)));
+		pairs.keys = list_append_unique(list_copy(pairs.keys), aggregate_argument(lfirst(cell)));
 		values += Min(Min(estimate_groups(&pairs, input), input->rows),
 					  estimate_most_combinations(path_estimate(input), pairs.keys) *
 						  list_length(batch_inputs(input)));
@@ -355,8 +349,8 @@ partial_target(const Grouping *grouping)
 		state->aggcollid = InvalidOid;
 		if (state->aggdistinct != NIL)
 		{
-			state->aggtype = exprType(first_argument(state));
-			state->aggcollid = exprCollation(first_argument(state));
+			state->aggtype = exprType((Node *) aggregate_argument(state));
+			state->aggcollid = exprCollation((Node *) aggregate_argument(state));
 		}
 		add_column_to_pathtarget(target, (Expr *) state, 0);
 	}
@@ -475,7 +469,7 @@ ranks_fit_in_memory(const Grouping *grouping, Path *input)
 		if (rank_kernel_for(call) == NULL)
 			continue;
 
-		double distinct = estimate_distinct(path_estimate(input), (Expr *) first_argument(call));
+		double distinct = estimate_distinct(path_estimate(input), aggregate_argument(call));
 
 		values += distinct > 0 ? Min(distinct, input->rows) : input->rows;
 	}

@@ -64,7 +64,7 @@ begin_call(AggregateNode *aggregate, Call *call, Aggref *source, List *keys, Lis
 		call->filter = expr_compile(source->aggfilter, aggregate->input_scope);
 	if (source->aggdistinct == NIL)
 		return;
-	keys = lappend(list_copy(keys), linitial_node(TargetEntry, source->args)->expr);
+	keys = lappend(list_copy(keys), aggregate_argument(source));
 	equalities = lappend_oid(list_copy(equalities),
 							 linitial_node(SortGroupClause, source->aggdistinct)->eqop);
 	call->distinct = grouper_create(key_types_of(keys, equalities), list_length(keys), NIL,
@@ -86,7 +86,7 @@ ask_for_winners_first(ScanNode *scan, List *calls)
 			return;
 	}
 	if (chooser != NULL)
-		scan_prefer_order(scan, linitial_node(TargetEntry, chooser->args)->expr,
+		scan_prefer_order(scan, aggregate_argument(chooser),
 						  input_kind_of(chooser) == INPUT_BY_GREATEST_WORD);
 }
 
@@ -105,7 +105,7 @@ measured_inputs(List *keys, List *calls)
 
 		exact = bms_add_members(exact, expr_columns((Node *) call->aggfilter));
 		if (columns != NULL && call->aggkind == AGGKIND_NORMAL && call->aggdistinct == NIL &&
-			kernel_for(call) != NULL && IsA(linitial_node(TargetEntry, call->args)->expr, Var))
+			kernel_for(call) != NULL && IsA(aggregate_argument(call), Var))
 			measured = bms_add_members(measured, columns);
 		else
 			exact = bms_add_members(exact, columns);

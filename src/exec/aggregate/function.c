@@ -19,9 +19,8 @@ aggregate_is_supported(const Aggref *call)
 
 	/* The server sorts distinct values, and only of kernels do we know that it does not matter. */
 	return kernel_for(call) != NULL &&
-		   key_equality_is_supported(
-			   linitial_node(SortGroupClause, call->aggdistinct)->eqop,
-			   exprType((Node *) linitial_node(TargetEntry, call->args)->expr));
+		   key_equality_is_supported(linitial_node(SortGroupClause, call->aggdistinct)->eqop,
+									 exprType((Node *) aggregate_argument(call)));
 }
 
 bool

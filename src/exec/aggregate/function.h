@@ -44,6 +44,13 @@ struct AggregateFunction
 /* True when we can run the call, whatever its arguments are. */
 bool aggregate_is_supported(const Aggref *call);
 
+/* The first of the arguments that it takes from each row. There must be one. */
+static inline Expr *
+aggregate_argument(const Aggref *call)
+{
+	return linitial_node(TargetEntry, call->args)->expr;
+}
+
 /* True when the result does not depend on the order of the rows. */
 bool aggregate_takes_weights(const Aggref *call);
 

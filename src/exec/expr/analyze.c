@@ -3,8 +3,10 @@
  */
 #include "postgres.h"
 
+#include "catalog/pg_type.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
+#include "utils/builtins.h"
 #include "utils/lsyscache.h"
 
 #include "exec/expr/expr.h"
@@ -111,4 +113,14 @@ column_unless_null(Expr *expr)
 		expr = expr_without_relabeling(linitial(choices));
 	}
 	return IsA(expr, Var) ? (Var *) expr : NULL;
+}
+
+const char *
+expr_text_literal(const Node *node)
+{
+	const Const *literal = (const Const *) node;
+
+	if (!IsA(node, Const) || literal->constisnull || literal->consttype != TEXTOID)
+		return NULL;
+	return TextDatumGetCString(literal->constvalue);
 }

@@ -115,22 +115,16 @@ expr_derive(VectorExpr *argument, Oid type, Vector (*compute)(VectorExpr *, Batc
 	return expr;
 }
 
-Bitmapset *
-columns_of_all(VectorExpr **exprs, int count)
-{
-	Bitmapset *columns = NULL;
-
-	for (int i = 0; i < count; i++)
-		columns = bms_add_members(columns, exprs[i]->columns);
-	return columns;
-}
-
 void
 compile_arguments(VectorExpr *expr, List *arguments)
 {
+	Bitmapset *columns = NULL;
+
 	expr->argument_count = list_length(arguments);
 	expr->arguments = expr_compile_list(arguments, expr->scope);
-	set_columns(expr, columns_of_all(expr->arguments, expr->argument_count));
+	for (int i = 0; i < expr->argument_count; i++)
+		columns = bms_add_members(columns, expr->arguments[i]->columns);
+	set_columns(expr, columns);
 }
 
 static Vector

@@ -71,10 +71,11 @@ Expr *expr_without_relabeling(Expr *expr);
 /* The column, if `expr` is one, perhaps relabeled or inside a COALESCE; else NULL. */
 Var *column_unless_null(Expr *expr);
 
+/* NULL unless it is a constant of type text that is not null. */
+const char *expr_text_literal(const Node *node);
+
 VectorExpr *expr_compile(Expr *source, ExprScope *scope);
 VectorExpr **expr_compile_list(List *sources, ExprScope *scope);
-
-Bitmapset *columns_of_all(VectorExpr **exprs, int count);
 
 /* An expression of one's own over the result of another, with the same memory of entries. */
 VectorExpr *expr_derive(VectorExpr *argument, Oid type, Vector (*compute)(VectorExpr *, Batch *),

@@ -112,10 +112,9 @@ static const RisingFunction rising_functions[] = {
 static bool
 is_text_literal(const Node *node, const char *wanted)
 {
-	const Const *literal = (const Const *) node;
+	const char *text = expr_text_literal(node);
 
-	return IsA(node, Const) && !literal->constisnull && literal->consttype == TEXTOID &&
-		   pg_strcasecmp(TextDatumGetCString(literal->constvalue), wanted) == 0;
+	return text != NULL && pg_strcasecmp(text, wanted) == 0;
 }
 
 /* 0 unless it is a numeric or float8 constant. */
@@ -159,14 +158,9 @@ years_spanned(const Interval *interval)
 static pg_tz *
 zone_named_by(const Node *node)
 {
-	const Const *literal = (const Const *) node;
+	const char *name = expr_text_literal(node);
 
-	if (!IsA(node, Const) || literal->constisnull || literal->consttype != TEXTOID)
-		return NULL;
-
-	const char *name = TextDatumGetCString(literal->constvalue);
-
-	return strchr(name, '/') != NULL ? pg_tzset(name) : NULL;
+	return name != NULL && strchr(name, '/') != NULL ? pg_tzset(name) : NULL;
 }
 
 static void

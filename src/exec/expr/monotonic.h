@@ -25,8 +25,9 @@ typedef struct RisingExpr
 	bool uses_session_zone;
 	bool has_shift;
 	struct pg_tz *zone; /* of a conversion whose changes of the clock can be looked up; or NULL */
-	bool
-		zone_reads_key; /* as UTC, so the expression falls only at the very keys of those changes */
+
+	/* That conversion takes the key as UTC, so the expression falls only right at the changes. */
+	bool zone_reads_key;
 } RisingExpr;
 
 /* Sets all but `expr`. */

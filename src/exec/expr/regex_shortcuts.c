@@ -10,8 +10,8 @@
 
 #include "core/text/regex_literals.h"
 #include "core/text/symbol.h"
+#include "exec/expr/expr.h"
 #include "exec/expr/shortcuts.h"
-#include "exec/vector/batch.h"
 #include "runtime/functions/pattern.h"
 
 typedef struct RegexCall
@@ -112,16 +112,6 @@ replace(void *state, FunctionCallInfo call, Datum *result)
 	return !use->has_given_up;
 }
 
-/* NULL unless the argument is a constant. */
-static const char *
-constant_text(const FunctionUse *use, int index)
-{
-	const Const *operand = list_nth(use->arguments, index);
-
-	return IsA(operand, Const) && !operand->constisnull ? TextDatumGetCString(operand->constvalue)
-														: NULL;
-}
-
 /*
  * The server takes the longest match, and PCRE2 the first that it finds. Those are the same, with
  * the same groups, where only single characters repeat, and greedily: a longer match would overtake
@@ -141,7 +131,7 @@ first_match_is_longest(const char *pattern)
 static RegexCall *
 compile(const FunctionUse *use, bool ignore_case, bool needs_place)
 {
-	const char *pattern = constant_text(use, 1);
+	const char *pattern = expr_text_literal(lsecond(use->arguments));
 
 	if (pattern == NULL || (needs_place && !first_match_is_longest(pattern)))
 		return NULL;
@@ -175,8 +165,9 @@ escapes_only_groups(const char *replacement, uint32 group_count)
 static Shortcut
 replace_shortcut(const FunctionUse *use)
 {
-	const char *replacement = constant_text(use, 2);
-	const char *flags = list_length(use->arguments) > 3 ? constant_text(use, 3) : "";
+	const char *replacement = expr_text_literal(lthird(use->arguments));
+	const char *flags =
+		list_length(use->arguments) > 3 ? expr_text_literal(lfourth(use->arguments)) : "";
 
 	if (replacement == NULL || flags == NULL || flags[strspn(flags, "gi")] != '\0')
 		return (Shortcut){0};

@@ -96,10 +96,7 @@ step_at(Steps *steps, int64 key, Scratch *scratch)
 
 	if (after > 0)
 		step.keys.min = Max(step.keys.min, steps->steps[after - 1].keys.max + 1);
-	entries_fill(
-		&steps->results, step.code,
-		value.isnull ? 0 : value_copy(steps->rising.expr->type, value.value, &steps->results.arena),
-		value.isnull);
+	entries_fill_copy(&steps->results, step.code, value, steps->rising.expr->type);
 	memmove(&steps->steps[after + 1], &steps->steps[after],
 			sizeof(Step) * (steps->count++ - after));
 	return steps->steps[after] = step;

@@ -133,8 +133,8 @@ fill_with_missing_value(ScanColumns *columns, int column, Entries *entries)
 	else
 		constant.value = getmissingattr(columns->paths->table, column + 1, &constant.isnull);
 	if (!constant.isnull)
-		constant.value = value_copy(type, value_canonical(type, constant.value), &entries->arena);
-	entries_fill(entries, 0, constant.isnull ? 0 : constant.value, constant.isnull);
+		constant.value = value_canonical(type, constant.value);
+	entries_fill_copy(entries, 0, constant, type);
 }
 
 Entries *

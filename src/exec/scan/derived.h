@@ -36,6 +36,13 @@ struct DerivedColumn
 	uint64 opening; /* unless 0, the entries hold only until the reader opens another stripe */
 };
 
+/* The current stripe's column from which it is derived. */
+static inline uint32
+stored_column_under(const DerivedColumn *column, const ScanColumns *columns)
+{
+	return scan_stored_column(columns, column->expr->only_column);
+}
+
 /* Makes the scope's expressions use derived columns from now on, and adds those to `derived`. */
 void derive_columns(ExprScope *scope, List **derived);
 

@@ -49,8 +49,8 @@ start_part(DerivedColumn *column, ScanColumns *columns, const RowSet *rows)
 static bool
 read_codes(DerivedColumn *column, ScanColumns *columns, RowList rows, uint32 *codes)
 {
-	return stripe_read_codes(columns->part->stripe,
-							 scan_stored_column(columns, column->expr->only_column), rows, codes);
+	return stripe_read_codes(columns->part->stripe, stored_column_under(column, columns), rows,
+							 codes);
 }
 
 static bool
@@ -74,7 +74,7 @@ compute(DerivedColumn *column, ScanColumns *columns, Batch *batch, Vector *vecto
 	}
 
 	StripeReader *stripe = columns->part->stripe;
-	uint32 stored = scan_stored_column(columns, column->expr->only_column);
+	uint32 stored = stored_column_under(column, columns);
 	Cell *sizes = ARENA_ARRAY(&columns->scratch.arena, Cell, rows.count);
 	bool *nulls = ARENA_ARRAY(&columns->scratch.arena, bool, rows.count);
 

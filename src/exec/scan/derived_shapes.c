@@ -52,12 +52,6 @@ text_in(Arena *arena, ByteSpan text, bool as_outline)
 	return PointerGetDatum(result);
 }
 
-static uint32
-stored_column(const DerivedColumn *column, const ScanColumns *columns)
-{
-	return scan_stored_column(columns, column->expr->only_column);
-}
-
 static RowList
 next_rows(const RowSet *rows, uint32 *cursor, uint32 capacity, Arena *memory)
 {
@@ -72,7 +66,7 @@ read_stored_codes(Patterns *patterns, ScanColumns *columns, const RowSet *rows)
 	for (uint32 first = 0; first < rows->row_count; first += BLOCK_ROWS)
 		if (!rowset_block_is_empty(rows, first / BLOCK_ROWS) &&
 			!stripe_read_shape_codes(
-				columns->part->stripe, stored_column(&patterns->column, columns),
+				columns->part->stripe, stored_column_under(&patterns->column, columns),
 				(RowList){NULL, first, Min(BLOCK_ROWS, rows->row_count - first)},
 				patterns->codes + first))
 			return false;
@@ -92,8 +86,9 @@ outline_vague_rows(Patterns *patterns, ScanColumns *columns, TextTable *outlines
 		Cell *texts = ARENA_ARRAY(memory, Cell, list.count);
 		bool *nulls = ARENA_ARRAY(memory, bool, list.count);
 
-		if (!stripe_read_values(columns->part->stripe, stored_column(&patterns->column, columns),
-								list, memory, texts, nulls))
+		if (!stripe_read_values(columns->part->stripe,
+								stored_column_under(&patterns->column, columns), list, memory,
+								texts, nulls))
 			return false;
 		for (uint32 i = 0; i < list.count; i++)
 		{
@@ -137,8 +132,9 @@ start_patterns(DerivedColumn *column, ScanColumns *columns, const RowSet *rows)
 	if (info == NULL || info->encoding != ENCODING_SHAPES)
 		return true;
 	rowset_copy(&patterns->vague_rows, rows);
-	if (!stripe_read_shapes(stripe, stored_column(column, columns), arena, &patterns->shapes) ||
-		!stripe_keep_shapes(stripe, stored_column(column, columns), patterns->shapes.is_vague,
+	if (!stripe_read_shapes(stripe, stored_column_under(column, columns), arena,
+							&patterns->shapes) ||
+		!stripe_keep_shapes(stripe, stored_column_under(column, columns), patterns->shapes.is_vague,
 							&patterns->vague_rows) ||
 		!read_stored_codes(patterns, columns, rows))
 		return false;
@@ -270,7 +266,7 @@ start_examples(DerivedColumn *column, ScanColumns *columns, const RowSet *rows)
 
 	entries_restart(entries, 1 + found.count);
 	if (found.count > 0 &&
-		!stripe_read_values(columns->part->stripe, stored_column(column, columns), found,
+		!stripe_read_values(columns->part->stripe, stored_column_under(column, columns), found,
 							&entries->arena, texts, nulls))
 		return false;
 	entries_fill(entries, 0, 0, true);

@@ -32,11 +32,7 @@ start_part(DerivedColumn *column, ScanColumns *columns, const RowSet *rows)
 		list_steps(column->expr, info->range, most, steps->keys, values, &columns->scratch);
 	entries_restart(&column->entries, column->entry_count);
 	for (uint32 code = 0; code < column->entry_count; code++)
-		entries_fill(&column->entries, code,
-					 values[code].isnull ? 0
-										 : value_copy(column->expr->type, values[code].value,
-													  &column->entries.arena),
-					 values[code].isnull);
+		entries_fill_copy(&column->entries, code, values[code], column->expr->type);
 	return true;
 }
 
@@ -66,8 +62,7 @@ read_codes(DerivedColumn *column, ScanColumns *columns, RowList rows, uint32 *co
 	uint32 block = rowlist_at(rows, 0) / BLOCK_ROWS;
 	const BlockSummary *blocks;
 
-	if (!stripe_block_summaries(stripe, scan_stored_column(columns, column->expr->only_column),
-								&blocks))
+	if (!stripe_block_summaries(stripe, stored_column_under(column, columns), &blocks))
 		return false;
 
 	uint32 code = code_of_key(steps, blocks[block].range.min);
@@ -83,8 +78,8 @@ read_codes(DerivedColumn *column, ScanColumns *columns, RowList rows, uint32 *co
 
 	Cell *keys = ARENA_ARRAY(arena, Cell, rows.count);
 
-	if (!stripe_read_values(stripe, scan_stored_column(columns, column->expr->only_column), rows,
-							arena, keys, ARENA_ARRAY(arena, bool, rows.count)))
+	if (!stripe_read_values(stripe, stored_column_under(column, columns), rows, arena, keys,
+							ARENA_ARRAY(arena, bool, rows.count)))
 		return false;
 	for (uint32 i = 0; i < rows.count; i++)
 	{
@@ -98,8 +93,7 @@ read_codes(DerivedColumn *column, ScanColumns *columns, RowList rows, uint32 *co
 static bool
 keep_code(DerivedColumn *column, ScanColumns *columns, uint32 code, RowSet *rows)
 {
-	return stripe_keep_range(columns->part->stripe,
-							 scan_stored_column(columns, column->expr->only_column),
+	return stripe_keep_range(columns->part->stripe, stored_column_under(column, columns),
 							 ((TimeSteps *) column)->keys[code], rows);
 }
 

@@ -270,7 +270,7 @@ static const NodeKind scan_kind = {
 			.InitializeDSMCustomScan = scan_initialize_shared,
 			.ReInitializeDSMCustomScan = scan_reinitialize_shared,
 			.InitializeWorkerCustomScan = scan_attach_shared,
-			.ShutdownCustomScan = scan_detach_shared,
+			.ShutdownCustomScan = scan_shut_down,
 			.ExplainCustomScan = explain_scan,
 		},
 	.start = start_scan,

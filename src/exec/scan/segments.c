@@ -184,7 +184,7 @@ scan_attach_shared(CustomScanState *state, shm_toc *toc, void *shared)
 }
 
 void
-scan_detach_shared(CustomScanState *state)
+scan_shut_down(CustomScanState *state)
 {
 	ScanNode *scan = (ScanNode *) state;
 

@@ -80,4 +80,4 @@ Size scan_estimate_shared(CustomScanState *state, ParallelContext *context);
 void scan_initialize_shared(CustomScanState *state, ParallelContext *context, void *shared);
 void scan_reinitialize_shared(CustomScanState *state, ParallelContext *context, void *shared);
 void scan_attach_shared(CustomScanState *state, shm_toc *toc, void *shared);
-void scan_detach_shared(CustomScanState *state);
+void scan_shut_down(CustomScanState *state);

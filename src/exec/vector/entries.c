@@ -52,10 +52,5 @@ void
 entries_fill_from(Entries *entries, RowList codes, const Vector *values, ValueType type)
 {
 	for (uint32 row = 0; row < codes.count; row++)
-	{
-		NullableDatum value = vector_get(values, row);
-		Datum kept = value.isnull ? 0 : value_copy(type, value.value, &entries->arena);
-
-		entries_fill(entries, rowlist_at(codes, row), kept, value.isnull);
-	}
+		entries_fill_copy(entries, rowlist_at(codes, row), vector_get(values, row), type);
 }

@@ -36,6 +36,13 @@ entries_fill(Entries *entries, uint32 code, Datum value, bool is_null)
 	entries->missing--;
 }
 
+static inline void
+entries_fill_copy(Entries *entries, uint32 code, NullableDatum value, ValueType type)
+{
+	entries_fill(entries, code, value.isnull ? 0 : value_copy(type, value.value, &entries->arena),
+				 value.isnull);
+}
+
 /* Fills the entries that `codes` name with copies of the rows of a vector. */
 void entries_fill_from(Entries *entries, RowList codes, const Vector *values, ValueType type);
 
