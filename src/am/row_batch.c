@@ -9,10 +9,8 @@
 void
 row_batch_init(RowBatch *batch, Relation table, TableReader *reader)
 {
-	Allocator allocator = context_allocator(CurrentMemoryContext);
-
 	*batch = (RowBatch){.table = table, .reader = reader};
-	arena_init(&batch->arena, &allocator);
+	arena_init_here(&batch->arena);
 }
 
 uint32

@@ -27,3 +27,11 @@ context_allocator(MemoryContext context)
 {
 	return (Allocator){allocate_in_context, release_to_context, check_for_interrupts, context};
 }
+
+void
+arena_init_here(Arena *arena)
+{
+	Allocator allocator = context_allocator(CurrentMemoryContext);
+
+	arena_init(arena, &allocator);
+}

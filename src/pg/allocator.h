@@ -5,6 +5,9 @@
 
 #include "postgres.h"
 
-#include "core/base/allocator.h"
+#include "core/base/arena.h"
 
 Allocator context_allocator(MemoryContext context);
+
+/* In the current memory context. */
+void arena_init_here(Arena *arena);

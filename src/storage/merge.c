@@ -259,12 +259,11 @@ needs_writer_columns(const MergeState *state)
 bool
 merge_rows(Merge *merge)
 {
-	Allocator allocator = context_allocator(CurrentMemoryContext);
 	MergeState *state = palloc0(sizeof(MergeState));
 	uint32 count = merge->end - merge->first;
 
 	state->merge = merge;
-	arena_init(&state->arena, &allocator);
+	arena_init_here(&state->arena);
 	state->writers = ARENA_ARRAY(&state->arena, Writer, count);
 	state->is_committed = ARENA_ARRAY(&state->arena, bool, count);
 	merge->dropped_count = 0;

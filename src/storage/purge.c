@@ -162,12 +162,11 @@ purge_segment(Store *store, uint32 number, uint64 horizon, PurgeTotals *totals, 
 	MemoryContext context =
 		AllocSetContextCreate(CurrentMemoryContext, "logs_am purge", ALLOCSET_DEFAULT_SIZES);
 	MemoryContext caller = MemoryContextSwitchTo(context);
-	Allocator allocator = context_allocator(context);
 	RowSet doomed;
 	TailCopy tail;
 	Arena arena;
 
-	arena_init(&arena, &allocator);
+	arena_init_here(&arena);
 	seal_lock(store);
 	totals->removed_rows += seal_and_purge(
 		store, number, find_doomed_rows(store, number, horizon, &doomed) ? &doomed : NULL);

@@ -484,10 +484,9 @@ seal_segment(Store *store, uint32 number, bool merges_all, bool purges, const Ro
 	MemoryContext context =
 		AllocSetContextCreate(CurrentMemoryContext, "logs_am seal", ALLOCSET_DEFAULT_SIZES);
 	MemoryContext caller = MemoryContextSwitchTo(context);
-	Allocator allocator = context_allocator(context);
 	Sealer sealer = {.store = store, .merges_all = merges_all, .purges = purges, .doomed = doomed};
 
-	arena_init(&sealer.arena, &allocator);
+	arena_init_here(&sealer.arena);
 	if (begin_sealing(&sealer, number))
 	{
 		seal_runs(&sealer);

@@ -195,12 +195,11 @@ verify_contents(Verifier *verifier)
 void
 verify_segment(Store *store, uint32 number)
 {
-	Allocator allocator = context_allocator(CurrentMemoryContext);
 	Verifier *verifier = palloc(sizeof(Verifier));
 
 	verifier->store = store;
-	arena_init(&verifier->arena, &allocator);
-	arena_init(&verifier->decoded, &allocator);
+	arena_init_here(&verifier->arena);
+	arena_init_here(&verifier->decoded);
 	stored_stripe_init(&verifier->stripe, store);
 	do
 		segment_read(store, number, &verifier->segment);

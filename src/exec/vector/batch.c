@@ -5,7 +5,6 @@
 #include "utils/memutils.h"
 
 #include "exec/vector/batch.h"
-#include "pg/allocator.h"
 
 static uint32 zeros[BATCH_ROWS];
 const uint32 *const zero_codes = zeros;
@@ -67,14 +66,6 @@ array_elements(Datum datum, int *count)
 	for (int i = 0; i < *count; i++)
 		values[i] = nulls[i] ? 0 : value_canonical(type, values[i]);
 	return (Vector){.values = values, .nulls = array_contains_nulls(array) ? nulls : NULL};
-}
-
-void
-arena_init_here(Arena *arena)
-{
-	Allocator allocator = context_allocator(CurrentMemoryContext);
-
-	arena_init(arena, &allocator);
 }
 
 void

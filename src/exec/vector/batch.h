@@ -8,6 +8,7 @@
 
 #include "core/column/rows.h"
 #include "exec/vector/type.h"
+#include "pg/allocator.h"
 
 #define BATCH_ROWS 4096
 
@@ -76,9 +77,8 @@ typedef struct Scratch
 	uint64 resets;
 } Scratch;
 
-/* Both live in the current memory context. */
+/* It lives in the current memory context. */
 void scratch_init(Scratch *scratch);
-void arena_init_here(Arena *arena);
 
 void scratch_reset(Scratch *scratch);
 
