@@ -267,15 +267,13 @@ row_removal(const FoundRow *row)
 }
 
 static Datum
-field_datum(Form_pg_attribute attribute, Field field)
+tail_field_datum(Form_pg_attribute attribute, Field field)
 {
 	if (attribute->attbyval)
 		return (Datum) field.word;
 
-	Blob *blob = blob_alloc(&cache->scratch, field.size);
-	Cell cell = PointerGetDatum(blob);
+	Cell cell = PointerGetDatum(blob_copy(&cache->scratch, span_of(field.data, field.size)));
 
-	memcpy(blob->data, field.data, field.size);
 	layout_make_datums(attribute, &cell, &field.is_null, 1, &cache->scratch);
 	return cell;
 }
@@ -298,7 +296,7 @@ store_tail_row(const FoundRow *row, TupleTableSlot *slot)
 			store_damaged(&cache->store, cache->segment.entry.segment_page.block,
 						  "a row in the segment's tail is invalid");
 		slot->tts_isnull[i] = fields[i].is_null || attribute->attisdropped;
-		slot->tts_values[i] = slot->tts_isnull[i] ? 0 : field_datum(attribute, fields[i]);
+		slot->tts_values[i] = slot->tts_isnull[i] ? 0 : tail_field_datum(attribute, fields[i]);
 	}
 	if (count < descriptor->natts)
 		slot_getmissingattrs(slot, count, descriptor->natts);

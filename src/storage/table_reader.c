@@ -116,8 +116,7 @@ is_outside(AttrNumber attribute, KeyRange range, const ScanWindow *windows, int 
 {
 	for (const ScanWindow *window = windows; window < windows + window_count; window++)
 	{
-		if (window->attribute == attribute &&
-			Max(range.min, window->range.min) > Min(range.max, window->range.max))
+		if (window->attribute == attribute && !ranges_overlap(range, window->range))
 			return true;
 	}
 	return false;

@@ -145,10 +145,7 @@ list_terms_of_documents(const TextTable *documents, ColumnSpec spec, TermSink *t
 		if (i == documents->null_entry)
 			continue;
 
-		Blob *document = blob_alloc(&blobs, entry.size);
-
-		memcpy(document->data, entry.data, entry.size);
-		spec.list_terms(document, terms);
+		spec.list_terms(blob_copy(&blobs, entry), terms);
 		arena_reset(&blobs);
 	}
 	arena_free(&blobs);

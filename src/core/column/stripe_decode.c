@@ -14,10 +14,7 @@ copy_text(StripeInput *in, TextList *list, uint32_t index, Arena *arena, Cell *v
 	if (!text_list_get(list, in, index, &text))
 		return false;
 
-	Blob *blob = blob_alloc(arena, text.size);
-
-	memcpy(blob->data, text.data, text.size);
-	*value = (uintptr_t) blob;
+	*value = (uintptr_t) blob_copy(arena, text);
 	return true;
 }
 

@@ -54,12 +54,6 @@ stripe_keep_nulls(StripeReader *reader, uint32_t column, RowSet *rows)
 }
 
 static bool
-ranges_overlap(KeyRange a, KeyRange b)
-{
-	return (a.min > b.min ? a.min : b.min) <= (a.max < b.max ? a.max : b.max);
-}
-
-static bool
 keep_entries_in_range(StripeReader *reader, Chunk *chunk, ValueKind kind, KeyRange range,
 					  RowSet *rows)
 {

@@ -61,6 +61,15 @@ blob_alloc(Arena *arena, size_t size)
 	return blob;
 }
 
+static inline Blob *
+blob_copy(Arena *arena, ByteSpan bytes)
+{
+	Blob *blob = blob_alloc(arena, bytes.size);
+
+	memcpy(blob->data, bytes.data, bytes.size);
+	return blob;
+}
+
 static inline ByteSpan
 cell_bytes(Cell cell)
 {
@@ -95,4 +104,10 @@ static inline bool
 range_covers(KeyRange outer, KeyRange inner)
 {
 	return outer.min <= inner.min && inner.max <= outer.max;
+}
+
+static inline bool
+ranges_overlap(KeyRange a, KeyRange b)
+{
+	return (a.min > b.min ? a.min : b.min) <= (a.max < b.max ? a.max : b.max);
 }

@@ -209,10 +209,9 @@ export_plain_states(const Grouper *grouper, int index, Batch *batch)
 
 	for (uint32 row = 0; row < batch->count; row++)
 	{
-		Blob *bytes = blob_alloc(&batch->scratch->arena, size);
+		const void *state = state_of(grouper, index, rowlist_at(batch->rows, row));
 
-		memcpy(bytes->data, state_of(grouper, index, rowlist_at(batch->rows, row)), size);
-		values[row] = PointerGetDatum(bytes);
+		values[row] = PointerGetDatum(blob_copy(&batch->scratch->arena, span_of(state, size)));
 	}
 	return (Vector){.values = values};
 }

@@ -156,10 +156,8 @@ parse_column_run(ParseColumn *column, const Vector *texts, const Batch *batch, R
 
 		Cut cut = ((const Cut *) (matches->records.data + at + sizeof(uint32)))[column->index];
 		ByteSpan value = verified_text(span_of(text.data + cut.start, cut.size));
-		Blob *blob = blob_alloc(&batch->scratch->arena, value.size);
 
-		memcpy(blob->data, value.data, value.size);
-		results.values[row] = PointerGetDatum(blob);
+		results.values[row] = PointerGetDatum(blob_copy(&batch->scratch->arena, value));
 		if (at < MOST_KEPT_BYTES)
 			at += record_size(matches->pattern, text);
 	}

@@ -167,8 +167,7 @@ filter_seems_to_pass(Filter *filter, ScanColumns *columns)
 bool
 bound_admits(const ColumnBound *bound, KeyRange values, bool has_nulls)
 {
-	return (has_nulls && bound->nulls_pass) ||
-		   Max(bound->range.min, values.min) <= Min(bound->range.max, values.max);
+	return (has_nulls && bound->nulls_pass) || ranges_overlap(bound->range, values);
 }
 
 /* Clears the bits of the blocks in which no row is within the bound. */

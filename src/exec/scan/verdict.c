@@ -102,7 +102,7 @@ judge_ranges(const Condition *test, KeyRange values)
 		if (is_in_domain &&
 			range_covers(range, (KeyRange){values.min - margin, values.max + margin}))
 			return VERDICT_ALL;
-		if (Max(range.min, values.min) <= Min(range.max, values.max))
+		if (ranges_overlap(range, values))
 			verdict = VERDICT_SOME;
 	}
 	return verdict;
