@@ -9,7 +9,8 @@
 #include "storage/arrivals.h"
 #include "storage/table_reader.h"
 
-/* `rows` are visible rows of the part. Returns the RowRanges that it deleted, waiting for nobody.
+/*
+ * `rows` are visible rows of the part. Returns the RowRanges that it deleted, waiting for nobody.
  */
 List *bulk_delete(Relation table, const Part *part, const RowSet *rows);
 

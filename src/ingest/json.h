@@ -19,7 +19,8 @@ const char *json_split_object(ByteSpan text, NamedValues *values);
 /* Whether all of `text` is one object or array. */
 bool json_is_nested(ByteSpan text);
 
-/* Spells out, in a well-formed value, what jsonb refuses: control codes, \u0000, lone surrogates.
+/*
+ * Spells out, in a well-formed value, what jsonb refuses: control codes, \u0000, lone surrogates.
  */
 ByteSpan json_for_jsonb(Repairs *repairs, ByteSpan json);
 

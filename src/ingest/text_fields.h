@@ -11,6 +11,7 @@ typedef struct TimedLine
 	ByteSpan time; /* inside `line`, or empty */
 } TimedLine;
 
-/* Whether the line is of that kind. If so, its fields are added to `values`, unless that is NULL.
+/*
+ * Whether the line is of that kind. If so, its fields are added to `values`, unless that is NULL.
  */
 bool text_fields_split(TextKind kind, TextStyle style, TimedLine timed, NamedValues *values);

@@ -178,9 +178,12 @@ vote_for_first_time(ByteSpan line, const TimeRules *rules, Votes votes)
 			}
 }
 
-/* Further right, and as a bare number, a time may just be part of some messages. */
+/*
+ * Further right, and as a bare number, a time may just be part of some messages. The share of lines
+ * with it must exceed the result, so 100 means never.
+ */
 static uint32_t
-percent_needed(int word, int format)
+percent_to_exceed(int word, int format)
 {
 	if (word >= MAX_TIME_WORD / 2)
 		return format <= TIME_FORMAT_LAST_CERTAIN ? 90 : 100;
@@ -210,7 +213,8 @@ detect_times(ByteSpan sample, uint8_t terminator, const TimeRules *rules)
 		{
 			uint32_t weight = votes[word][format] * (word == 0 ? 4 : 1);
 
-			if (weight > most && votes[word][format] * 100 > lines * percent_needed(word, format))
+			if (weight > most &&
+				votes[word][format] * 100 > lines * percent_to_exceed(word, format))
 			{
 				most = weight;
 				style = (TextStyle){.has_times = true, .time_format = format, .time_word = word};

@@ -270,7 +270,8 @@ estimate_distinct(const ScanEstimate *estimate, Expr *key)
 		return TIME_BINS;
 	for (int column = -1; (column = bms_next_member(columns, column)) >= 0;)
 	{
-		/* Text without a dictionary has too many values for one, and what is cut from it may not.
+		/*
+		 * Text without a dictionary has too many values for one, and what is cut from it may not.
 		 */
 		if (estimate->columns[column].entries == 0 && column_unless_null(key) == NULL)
 			return 0;

@@ -38,7 +38,8 @@ typedef struct ScanEstimate
 /* `quals` are RestrictInfos. Times are in nanoseconds. */
 ScanEstimate *estimate_scan(PlannerInfo *root, RelOptInfo *rel, Relation table, List *quals);
 
-/* How many values an expression over the table takes; 0 without an estimate, or if it cannot tell.
+/*
+ * How many values an expression over the table takes; 0 without an estimate, or if it cannot tell.
  */
 double estimate_distinct(const ScanEstimate *estimate, Expr *key);
 

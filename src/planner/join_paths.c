@@ -163,7 +163,8 @@ create_join_path(const JoinSpec *join, Path *probe, Path *build)
 	return &path->custom.path;
 }
 
-/* How many distinct keys a scan has; 0 for any other path. What the stripes do not tell is unique.
+/*
+ * How many distinct keys a scan has; 0 for any other path. What the stripes do not tell is unique.
  */
 static double
 count_keys(const JoinSpec *join, Path *path, int side)

@@ -94,7 +94,8 @@ footprint_prefetch(const Footprint *footprint, const StoredStripe *stripe)
 		if (stretch->pages_read == 0 || body.size == 0)
 			continue;
 
-		/* A read goes on to the end of its page, and so into the next where pages fall otherwise.
+		/*
+		 * A read goes on to the end of its page, and so into the next where pages fall otherwise.
 		 */
 		uint32 first = page_at(body, stretch->from);
 		uint32 last = Min(page_at(body, stretch->to) + (stretch->pages_read > 1),

@@ -260,7 +260,8 @@ stored_stripe_present_rows(StoredStripe *stripe, RowSet *rows)
 														 (KeyRange){0, PG_UINT32_MAX}, rows));
 }
 
-/* A few large transactions wrote many stripes, and asking about each spares asking about each row.
+/*
+ * A few large transactions wrote many stripes, and asking about each spares asking about each row.
  */
 static bool
 sees_all_writers(StoredStripe *stripe, Viewer *viewer, Arena *arena)

@@ -261,7 +261,8 @@ add_columns(TablePlan *plan, List *keys)
 	char **names = palloc0(list_length(keys) * sizeof(char *));
 	ListCell *cell;
 
-	/* A key that can be a name gets it, before another key is given that name for want of its own.
+	/*
+	 * A key that can be a name gets it, before another key is given that name for want of its own.
 	 */
 	foreach (cell, keys)
 		if (is_usable_name(plan, key_text(lfirst(cell))))

@@ -66,7 +66,8 @@ struct StripeReader
 /* Returns NULL on failure. */
 Chunk *chunk_open(StripeReader *reader, uint32_t column);
 
-/* Appends a column for each ColumnHeader. Their descriptors lie one after another from *offset on.
+/*
+ * Appends a column for each ColumnHeader. Their descriptors lie one after another from *offset on.
  */
 bool add_columns(StripeReader *reader, ByteSpan headers, uint64_t *offset);
 

@@ -17,7 +17,8 @@
 /* A larger row has a block of its own. */
 #define BLOCK_BYTES (16 << 10)
 
-/* The first round takes as many as a quarter of the memory allows, so that it is mostly the last.
+/*
+ * The first round takes as many as a quarter of the memory allows, so that it is mostly the last.
  */
 #define FEWEST_PARTITIONS 32
 #define MOST_PARTITIONS 512

@@ -2,7 +2,7 @@
  * firsts.h - drops rows that cannot be the first of their group under DISTINCT ON, or among the
  * first N under row_number() <= N.
  *
- * Like the top-N filter, it lets a row through while it is the best so far, and the nodes
+ * Like the top-N filter, it lets a row through while it is among the best so far, and the nodes
  * above decide.
  */
 #pragma once

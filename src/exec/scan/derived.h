@@ -16,7 +16,8 @@ typedef struct DerivedMethods
 	/* Optional: called before the first part, and after each rescan. */
 	void (*start)(DerivedColumn *column);
 
-	/* Sets entry_count, and unless that is 0 fills all the entries. `rows` have passed the filter.
+	/*
+	 * Sets entry_count, and unless that is 0 fills all the entries. `rows` have passed the filter.
 	 */
 	bool (*start_part)(DerivedColumn *column, ScanColumns *columns, const RowSet *rows);
 

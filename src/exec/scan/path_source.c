@@ -339,7 +339,8 @@ path_compute(const PathSource *source, Batch *batch, Vector *vector)
 	}
 	if (source->path == NULL)
 	{
-		/* The batch decodes whole documents once for all their paths. That may bind `source` anew.
+		/*
+		 * The batch decodes whole documents once for all their paths. That may bind `source` anew.
 		 */
 		const Vector *documents = batch_column(batch, source->column->document);
 

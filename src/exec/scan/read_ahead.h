@@ -40,7 +40,8 @@ void read_ahead_restart(ReadAhead *ahead);
 /* Call it when the scan is done with a part of which it has read more than it took to judge it. */
 void read_ahead_learn(ReadAhead *ahead);
 
-/* Call it before the scan moves to the segment at a place in its list. It judges with the filter.
+/*
+ * Call it before the scan moves to the segment at a place in its list. It judges with the filter.
  */
 void read_ahead_advance(ReadAhead *ahead, const SegmentList *list, uint32 place);
 

@@ -22,7 +22,8 @@ bool test_applies(const Condition *test, const ColumnInfo *info);
 /* True when the test's ranges or matchers are all there is to it, in this part. */
 bool test_is_exact(const Condition *test, const ColumnInfo *info);
 
-/* True when every row that passes has the matchers' terms in a document, and no kernel knows more.
+/*
+ * True when every row that passes has the matchers' terms in a document, and no kernel knows more.
  */
 bool is_served_by_terms(const Condition *test, const ScanColumns *columns);
 

@@ -131,7 +131,8 @@ first_rows(uint32 count)
 /* Drops all other rows, so that columns loaded later never touch them. */
 void batch_narrow(Batch *batch, RowList keep);
 
-/* Some rows of a batch, which itself stays whole. What it has not loaded is loaded for these only.
+/*
+ * Some rows of a batch, which itself stays whole. What it has not loaded is loaded for these only.
  */
 Batch *batch_view(Batch *batch, RowList rows);
 

@@ -33,7 +33,8 @@ mark_size_for(uint32_t code_count)
 /* The best width, given how many rows each code has, in falling order. */
 uint32_t code_stream_choose_width(const uint32_t *counts, uint32_t code_count, uint32_t row_count);
 
-/* Of the codes that fit the width, those before the rare ones, which are quicker to find as marks.
+/*
+ * Of the codes that fit the width, those before the rare ones, which are quicker to find as marks.
  */
 uint32_t code_stream_choose_limit(const uint32_t *counts, uint32_t code_count, uint32_t row_count,
 								  uint32_t width);

@@ -194,7 +194,8 @@ select_short_range_avx2(const uint8_t *packed, uint32_t width, KeyRange range, u
 						 _mm256_set1_epi16(0x0100));
 	uint16_t raise[8];
 
-	/* A multiplication moves each number to the top of its lane, where what is below cannot tell.
+	/*
+	 * A multiplication moves each number to the top of its lane, where what is below cannot tell.
 	 */
 	for (uint32_t i = 0; i < 8; i++)
 		raise[i] = 1 << (16 - width - i * width % 8);

@@ -15,7 +15,8 @@ typedef struct CodeTable
 	/* With more codes: those that pass, if they are neighbours; else an empty range. */
 	KeyRange span;
 
-	/* With more codes, of which few differ from the rest: the low and high bytes that those have.
+	/*
+	 * With more codes, of which few differ from the rest: the low and high bytes that those have.
 	 */
 	bool has_few_odd;
 	bool odd_ones_fail;

@@ -34,8 +34,10 @@ typedef struct Lexicon
 Lexicon *lexicon_open(StripeInput *in, Descriptor *descriptor, uint32_t text_count);
 bool lexicon_load_groups(Lexicon *lexicon, StripeInput *in);
 
-/* The texts last as long as the stripe and `arena` do, with PACKED_SLACK readable bytes behind
- * each. */
+/*
+ * The texts last as long as the stripe and `arena` do, with PACKED_SLACK readable bytes behind
+ * each.
+ */
 bool lexicon_read(Lexicon *lexicon, StripeInput *in, RowList indexes, Arena *arena,
 				  ByteSpan *texts);
 

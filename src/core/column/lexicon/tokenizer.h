@@ -24,7 +24,8 @@ token_number_at(const uint8_t *numbers, size_t index)
 	return load_u32(numbers + MAX_CODE_SIZE * index) & 0xffffff;
 }
 
-/* False if the texts are past a limit, or their distinct tokens head for over `size_limit` bytes.
+/*
+ * False if the texts are past a limit, or their distinct tokens head for over `size_limit` bytes.
  */
 bool tokenize_texts(const ByteSpan *texts, uint32_t count, size_t size_limit, Arena *arena,
 					TokenizedTexts *result);

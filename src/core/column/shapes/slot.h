@@ -31,7 +31,8 @@ bool slot_read(Slot *slot, StripeInput *in, RowList ranks, Arena *arena, ByteSpa
 /* The same for the texts' sizes alone. */
 bool slot_read_sizes(Slot *slot, StripeInput *in, RowList ranks, Arena *arena, uint64_t *sizes);
 
-/* A search for a fragment: has, hasprefix, hassuffix or contains, with a needle that is one word.
+/*
+ * A search for a fragment: has, hasprefix, hassuffix or contains, with a needle that is one word.
  */
 typedef struct SlotSearch
 {
