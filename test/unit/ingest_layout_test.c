@@ -63,7 +63,12 @@ separators_are_detected(void **state)
 						 {"\1\2\3\4", "not text"},
 						 {0}},
 				3);
-	check_cases((Case[]){{"a;b\nc;d", "csv T 1 a;b\nc;d"}, {"a,b", "csv T 1 a,b"}, {0}}, 1);
+	check_cases((Case[]){{"a;b\nc;d", "tsv T 1 a;b\nc;d"},
+						 {"a,b", "tsv T 1 a,b"},
+						 {"a\tb", "csv T 1 a\tb"},
+						 {"Time\na", "csv T 2 a"},
+						 {0}},
+				1);
 }
 
 static void
@@ -93,7 +98,7 @@ only_a_title_above_a_header_is_skipped(void **state)
 						 {"1,a,\nTime,Level,Message", "csv TLM 1 1,a,\nTime,Level,Message"},
 						 {0}},
 				3);
-	check_cases((Case[]){{"noon\ntime\nx", "csv T 1 noon\ntime\nx"}, {0}}, 1);
+	check_cases((Case[]){{"noon\ntime\nx", "tsv T 1 noon\ntime\nx"}, {0}}, 1);
 }
 
 int
