@@ -160,14 +160,12 @@ static RecordKind
 kind_of_json(const Detector *detector)
 {
 	ByteSpan text = text_from_data_offset(detector);
-	Scanner start = scanner_of_trimmed(text);
-	ByteSpan rest = scan_rest(&start);
+	ByteSpan rest = span_trimmed(text);
 	ByteSpan first = text_take_line(&rest, detector->layout->dialect.terminator);
-	Scanner trimmed_first = scanner_of_trimmed(first);
 
 	if (starts_json_array(text))
 		return RECORDS_JSON_VALUES;
-	if (json_is_nested(scan_rest(&trimmed_first)))
+	if (json_is_nested(span_trimmed(first)))
 		return RECORDS_JSON_LINES;
 	return most_lines(detector, is_json_line) && memmem(first.data, first.size, "}{", 2) == NULL
 			   ? RECORDS_JSON_LINES

@@ -105,7 +105,7 @@ append_to_partition(const LoadTarget *target, Oid id, ByteSpan stripe)
 }
 
 static void
-append_stripe(Pool *pool, const WaitingStripe *stripe)
+store_stripe(Pool *pool, const WaitingStripe *stripe)
 {
 	const LoadTarget *target = &pool->load->target;
 	ByteSpan bytes = span_of(stripe->data, stripe->size);
@@ -147,7 +147,7 @@ append_stripes_before(Pool *pool, uint64 first_missing)
 			break;
 		if (is_running(pool, stripe->task))
 			continue;
-		append_stripe(pool, stripe);
+		store_stripe(pool, stripe);
 		pool->waiting = foreach_delete_current(pool->waiting, cell);
 		drop_waiting_stripe(pool, stripe);
 	}
