@@ -4,6 +4,10 @@
 
 #include "pg/allocator.h"
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 static void *
 allocate_in_context(void *context, size_t size)
 {
@@ -34,4 +38,12 @@ arena_init_here(Arena *arena)
 	Allocator allocator = context_allocator(CurrentMemoryContext);
 
 	arena_init(arena, &allocator);
+}
+
+void
+return_free_memory(void)
+{
+#ifdef __GLIBC__
+	malloc_trim(0);
+#endif
 }

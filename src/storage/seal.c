@@ -11,6 +11,9 @@
 #include "storage/space.h"
 #include "storage/stored_stripe.h"
 
+/* A shipper's connection would otherwise keep the tens of megabytes that such a merge takes. */
+#define LARGE_MERGE_ROWS (STRIPE_MAX_ROWS / 8)
+
 /* Every scan converts the tail, so it is kept short. */
 #define DUE_TAIL_ROWS 1024
 #define DUE_TAIL_PAGES 48
@@ -215,6 +218,8 @@ merge_range(Sealer *sealer, uint32 first, uint32 end)
 	publish(sealer, &merge);
 	MemoryContextSwitchTo(caller);
 	MemoryContextDelete(context);
+	if (end - first >= LARGE_MERGE_ROWS)
+		return_free_memory();
 }
 
 /* Finds the oldest writer that is still running, or returns false if one has aborted. */
