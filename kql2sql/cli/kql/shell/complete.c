@@ -17,7 +17,8 @@ typedef struct Choices
 } Choices;
 
 static const char *const heads[] = {"let", "print", "range", "datatable", "search", "union", NULL};
-static const char *const commands[] = {".show", ".create", ".drop", NULL};
+static const char *const commands[] = {".show", ".create", ".alter", ".delete",
+									   ".drop", ".clear",  NULL};
 static const char *const command_words[] = {"table",     "tables",   "schema",
 											"cslschema", "ifexists", NULL};
 static const char *const charts[] = {"timechart",   "linechart", "barchart",
