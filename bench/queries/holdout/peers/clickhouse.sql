@@ -1,98 +1,84 @@
 -- The holdout queries for ClickHouse. The data set's scripts define the further functions.
 
--- h01_all_terms
-SELECT Source, count(), uniq(ClientRequestId) FROM Logs
-WHERE Timestamp BETWEEN '2014-03-08 03:00:00' AND '2014-03-08 09:00:00'
-  AND hasToken(lower(Message), 'downloading') AND hasToken(lower(Message), 'avro')
+-- h01_stuck_files
+SELECT Source, count(), sum(started - done)
+FROM (SELECT Source, countIf(Component = 'DOWNLOADER') AS started, count() - started AS done FROM Logs
+      WHERE Timestamp BETWEEN '2014-03-08 06:00:00' AND '2014-03-08 12:00:00'
+        AND Component IN ('DOWNLOADER', 'INGESTOR_EXECUTER')
+      GROUP BY Source, ClientRequestId HAVING started > done)
 GROUP BY Source;
 
--- h02_term_prefix
-SELECT Node, Level, count() FROM Logs
-WHERE Timestamp BETWEEN '2014-03-08 01:00:00' AND '2014-03-08 05:00:00' AND in_term(Message, 'worker00000000073')
-GROUP BY Node, Level;
+-- h02_outcome_codes
+SELECT extract(Message, 'Outcome=(0x[0-9]+)') AS Outcome, count() AS Errors, min(Timestamp) FROM Logs
+WHERE Level = 'Error' AND hasToken(lower(Message), 'outcome')
+GROUP BY Outcome ORDER BY Errors DESC LIMIT 10;
 
--- h03_status_codes
-SELECT Source, g[1] AS Status, toInt32(g[2]) AS Code, count(), max(Timestamp)
-FROM (SELECT Source, Timestamp, extractGroups(Message, 'ResultCode=''([^(]*) \\((\\d+)\\)') AS g
-      FROM Logs WHERE Component = 'FINALIZER')
-GROUP BY Source, Status, Code;
+-- h03_two_words
+SELECT Source, toStartOfInterval(Timestamp, INTERVAL 30 MINUTE) AS Bin, count(), uniq(Component) FROM Logs
+WHERE Timestamp BETWEEN '2014-03-08 16:00:00' AND '2014-03-08 19:00:00'
+  AND hasToken(lower(Message), 'zstd') AND NOT startsWithCaseInsensitive(Message, 'Edge')
+GROUP BY Source, Bin;
 
--- h04_kinds
-SELECT Level, multiIf(startsWithCaseInsensitive(Message, 'TokenChecker'), 'auth',
-                      hasToken(lower(Message), 'router'), 'routing',
-                      endsWithCaseInsensitive(Message, 'mailboxes'), 'polling', 'other') AS Kind,
-       count()
-FROM Logs WHERE Timestamp BETWEEN '2014-03-08 14:00:00' AND '2014-03-08 15:00:00'
-GROUP BY Level, Kind;
+-- h04_quiet_nodes
+SELECT Node, max(Timestamp) AS LastSeen FROM Logs
+WHERE Timestamp BETWEEN '2014-03-08 20:00:00' AND '2014-03-08 22:00:00'
+GROUP BY Node ORDER BY LastSeen LIMIT 15;
 
--- h05_wide_requests
-SELECT Timestamp, ClientRequestId, JSONLength(Properties) AS Files FROM Logs
-WHERE Timestamp BETWEEN '2014-03-08 02:00:00' AND '2014-03-08 14:00:00'
-  AND hasToken(lower(Message), 'ingestioncommand')
-ORDER BY Files DESC LIMIT 25;
+-- h05_throughput
+SELECT JSONExtractString(Properties, 'format') AS Format, toStartOfHour(Timestamp) AS Bin,
+       sum(JSONExtractInt(Properties, 'rowCount')), max(ticks(JSONExtractString(Properties, 'duration')))
+FROM Logs
+WHERE Timestamp BETWEEN '2014-03-08 08:00:00' AND '2014-03-08 16:00:00'
+  AND starts_with(Message, 'IngestionCompletionEvent', 'ingestioncompletionevent')
+GROUP BY Format, Bin;
 
--- h06_peaks
-SELECT Source, max(n), avg(n)
-FROM (SELECT Source, count() AS n FROM Logs
-      WHERE Timestamp BETWEEN '2014-03-08 04:00:00' AND '2014-03-08 10:00:00'
-      GROUP BY Source, intDiv(toUnixTimestamp(Timestamp), 10))
+-- h06_around_alerts
+SELECT Node, count(), countIf(Level = 'Warning') FROM Logs
+WHERE Timestamp BETWEEN '2014-03-08 10:00:00' AND '2014-03-08 14:00:00'
+  AND Node IN (SELECT Node FROM Logs WHERE Level = 'Critical')
+GROUP BY Node;
+
+-- h07_one_table
+SELECT Timestamp, Source, Message FROM Logs WHERE hasToken(lower(Message), 'weatherrows')
+ORDER BY Timestamp DESC LIMIT 30;
+
+-- h08_suffix
+SELECT Source, toStartOfDay(Timestamp) AS Day, count() FROM Logs
+WHERE indexed(Message, 'json gz') AND endsWithCaseInsensitive(Message, '.json.gz"')
+GROUP BY Source, Day;
+
+-- h09_first_and_last
+SELECT Source, Level, min(Timestamp), max(Timestamp), count() FROM Logs
+WHERE Level IN ('Warning', 'Error', 'Critical') GROUP BY Source, Level;
+
+-- h10_third_page
+SELECT Timestamp, Source, Node, Message FROM Logs
+WHERE Component = 'COUPONCACHE' AND Level = 'Warning'
+ORDER BY Timestamp DESC LIMIT 100 OFFSET 200;
+
+-- h11_bursts
+SELECT Source, toStartOfMinute(Timestamp) AS minute, count() FROM Logs
+WHERE Timestamp >= '2014-03-08' AND Timestamp < '2014-03-09' AND Level = 'Error'
+GROUP BY Source, minute HAVING count() >= 5;
+
+-- h12_host_and_word
+SELECT Source, count(), uniq(Node) FROM Logs
+WHERE Timestamp BETWEEN '2014-03-08 04:00:00' AND '2014-03-08 16:00:00'
+  AND indexed(Message, 'harbourbroker net') AND Message LIKE '%.HARBOURBROKER.net/lease%'
 GROUP BY Source;
 
--- h07_lookup
-SELECT transform(Component, ['SHIPMENTCACHE', 'CUSTOMSAPI', 'HEALTHSERVICE'],
-                 ['logistics', 'logistics', 'platform'], 'billing') AS Team, count(), uniq(Node)
+-- h13_compression
+SELECT Source, sum(JSONExtractInt(Properties, 'compressedSize')), sum(JSONExtractInt(Properties, 'OriginalSize'))
 FROM Logs
-WHERE Timestamp BETWEEN '2014-03-08 00:00:00' AND '2014-03-08 12:00:00' AND Level = 'Warning'
-  AND Component IN ('PAYMENTAPI', 'INVOICEAPI', 'REFUNDHUB', 'SHIPMENTCACHE', 'CUSTOMSAPI',
-                    'HEALTHSERVICE')
-GROUP BY Team;
+WHERE Timestamp BETWEEN '2014-03-08 12:00:00' AND '2014-03-08 23:00:00' AND Component = 'DOWNLOADER'
+GROUP BY Source;
 
--- h08_stack_frame
-SELECT Timestamp, Source, Node, ClientRequestId FROM Logs
-WHERE indexed(Message, 'retryingstage cs line') AND position(Message, 'RetryingStage.cs:line 33') > 0
-ORDER BY Timestamp LIMIT 20;
+-- h14_first_words
+SELECT substringIndex(substringIndex(Message, ' ', 1), '.', 1) AS word, count() FROM Logs
+WHERE Timestamp BETWEEN '2014-03-08 09:00:00' AND '2014-03-08 09:15:00' AND Level != 'Error'
+GROUP BY word;
 
--- h09_context
-SELECT Timestamp, Node, Level, Message FROM Logs
-WHERE Source = 'CUSTOMSENVELOPE3' AND Timestamp < '2014-03-08 11:42:17'
-ORDER BY toStartOfHour(Timestamp) DESC, Timestamp DESC LIMIT 50;
-
--- h10_jumps
-SELECT slot, warnings, warnings - lagInFrame(warnings, 1, warnings) OVER (ORDER BY slot) AS rise
-FROM (SELECT toStartOfTenMinutes(Timestamp) AS slot, count() AS warnings
-      FROM Logs WHERE Level = 'Warning' GROUP BY 1)
-ORDER BY rise DESC LIMIT 10;
-
--- h11_patterns
-SELECT replaceRegexpAll(start, '[0-9]+', 'N') AS pattern, sum(n)
-FROM (SELECT left(Message, 60) AS start, count() AS n FROM Logs
-      WHERE Timestamp BETWEEN '2014-03-08 07:00:00' AND '2014-03-08 08:00:00' AND Level = 'Warning'
-      GROUP BY start)
-GROUP BY 1 ORDER BY 2 DESC LIMIT 15;
-
--- h12_json_key
-SELECT ClientRequestId, max(JSONExtractInt(Properties, 'OriginalSize')), count() FROM Logs
-PREWHERE Properties LIKE '%"downloadDuration"%'
-WHERE Timestamp BETWEEN '2014-03-08 05:00:00' AND '2014-03-08 11:00:00'
-  AND JSONExtractString(Properties, 'downloadDuration') > '00:02:00.0000000'
-GROUP BY 1 ORDER BY 2 DESC LIMIT 10;
-
--- h13_new_offenders
-SELECT DISTINCT Source, Component FROM Logs
-WHERE Timestamp BETWEEN '2014-03-08 12:00:00' AND '2014-03-08 15:00:00' AND Level = 'Error'
-  AND (Source, Component) NOT IN (
-      SELECT Source, Component FROM Logs
-      WHERE Timestamp BETWEEN '2014-03-08 11:00:00' AND '2014-03-08 12:00:00' AND Level = 'Error');
-
--- h14_either
-SELECT toHour(Timestamp), lower(Level), count() FROM Logs
-WHERE Timestamp >= '2014-03-08' AND Timestamp < '2014-03-09'
-  AND (Node = 'Worker000000000088' OR in_term(Message, 'accountnotfound'))
-GROUP BY 1, 2;
-
--- h15_failing_share
-SELECT Component, avg(Level != 'Information'), toBool(max(Level = 'Error')), uniq(Source)
-FROM Logs
-WHERE Timestamp BETWEEN '2014-03-08 02:00:00' AND '2014-03-08 20:00:00'
-  AND (Component LIKE '%API' OR Component LIKE '%PROXY%')
-GROUP BY 1 ORDER BY 2 DESC LIMIT 5;
+-- h15_subtotals
+SELECT if(Source = '', 'all', Source), if(Level = '', 'all', Level), count() FROM Logs
+WHERE Timestamp BETWEEN '2014-03-08 13:00:00' AND '2014-03-08 15:00:00'
+GROUP BY ROLLUP (Source, Level);
