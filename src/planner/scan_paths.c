@@ -3,8 +3,6 @@
  */
 #include "pg/compat.h"
 
-#include <unistd.h>
-
 #include "access/table.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/cost.h"
@@ -14,6 +12,7 @@
 #include "optimizer/restrictinfo.h"
 
 #include "am/am.h"
+#include "core/base/cpu.h"
 #include "exec/expr/steps.h"
 #include "exec/scan/collapse.h"
 #include "exec/scan/derived.h"
@@ -175,7 +174,7 @@ static int
 choose_workers(RelOptInfo *rel, const ScanEstimate *estimate)
 {
 	/* Our nodes wait for nothing, so more processes than cores only get in each other's way. */
-	int spare_cores = (int) sysconf(_SC_NPROCESSORS_ONLN) - parallel_leader_participation;
+	int spare_cores = cpu_count() - parallel_leader_participation;
 	int most = max_parallel_workers_per_gather;
 	double width = sizeof(Datum);
 

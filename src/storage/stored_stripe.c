@@ -100,7 +100,6 @@ static bool
 gather_from_pages(void *context, uint64_t offset, const uint32_t *at, uint32_t count, uint8_t *into)
 {
 	StoredStripe *stripe = context;
-	PageRef pages = stripe->piece.pages;
 
 	for (uint32 i = 0; i < count && !stripe->is_stale;)
 	{
@@ -115,11 +114,9 @@ gather_from_pages(void *context, uint64_t offset, const uint32_t *at, uint32_t c
 			i++;
 			continue;
 		}
-		stripe->is_stale =
-			!page_open(stripe->store, pages.block + page, PAGE_STRIPE, pages.stamp, &view);
-		if (stripe->is_stale)
+		if (!open_page_at(stripe, start, &view))
 			break;
-		for (; i < count && offset + at[i] <= last; i++)
+		for (; i < count && offset + at[i] <= last; i++, stripe->bytes_read += sizeof(uint64))
 			memcpy(into + at[i], (char *) page_contents(view.page) + (offset + at[i] - start),
 				   sizeof(uint64));
 		page_close(&view);

@@ -3,8 +3,6 @@
  */
 #include "postgres.h"
 
-#include <sched.h>
-
 #include "access/table.h"
 #include "funcapi.h"
 #include "mb/pg_wchar.h"
@@ -14,6 +12,7 @@
 
 #include "am/am.h"
 #include "am/load/load.h"
+#include "core/base/cpu.h"
 #include "core/time/datetime.h"
 #include "pg/allocator.h"
 #include "pg/functions.h"
@@ -48,14 +47,6 @@ bool
 am_is_loading(void)
 {
 	return is_loading;
-}
-
-static int
-count_cores(void)
-{
-	cpu_set_t cores;
-
-	return sched_getaffinity(0, sizeof(cores), &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
 
 static bool
@@ -108,7 +99,7 @@ read_arguments(Load *load, FunctionCallInfo fcinfo)
 	}
 	if (!PG_ARGISNULL(ARGUMENT_HEADER))
 		load->request.header = PG_GETARG_BOOL(ARGUMENT_HEADER) ? HEADER_PRESENT : HEADER_ABSENT;
-	load->jobs = PG_ARGISNULL(ARGUMENT_JOBS) ? count_cores() : PG_GETARG_INT32(ARGUMENT_JOBS);
+	load->jobs = PG_ARGISNULL(ARGUMENT_JOBS) ? cpu_count() : PG_GETARG_INT32(ARGUMENT_JOBS);
 	if (load->jobs < 1)
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE), errmsg("jobs must be at least 1"));
 

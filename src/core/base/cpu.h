@@ -1,5 +1,5 @@
 /*
- * cpu.h - the choice between AVX2 kernels and their portable twins.
+ * cpu.h - the cores, and the choice between AVX2 kernels and their portable twins.
  */
 #pragma once
 
@@ -12,3 +12,6 @@
 
 /* Set when the program loads. Tests clear it to run the portable kernels. */
 extern bool cpu_use_avx2;
+
+/* Those that this process may run on. */
+int cpu_count(void);
