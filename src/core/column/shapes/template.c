@@ -389,6 +389,9 @@ template_fit(const Template *template, const ShapeInput *input, uint32_t *rows, 
 	{
 		uint32_t row = rows[i];
 
+		if (i + 2 * PREFETCH_DISTANCE < count)
+			__builtin_prefetch(text_table_entries(input->texts) +
+							   text_table_rows(input->texts)[rows[i + 2 * PREFETCH_DISTANCE]]);
 		if (i + PREFETCH_DISTANCE < count)
 		{
 			ByteSpan ahead = text_table_value(input->texts, rows[i + PREFETCH_DISTANCE]);
