@@ -7,6 +7,7 @@
 #include "optimizer/tlist.h"
 
 #include "exec/expr/path_columns.h"
+#include "exec/node/lottery.h"
 #include "exec/node/node.h"
 #include "exec/plan.h"
 
@@ -100,6 +101,12 @@ node_begin(BatchNode *node, List *quals, int eflags)
 	}
 	node->used_columns = columns_used_by(node, list_make2(targets, quals));
 	state->qual = ExecInitQual(tuple_quals, state);
+
+	List *top = plan_top(node_plan(node));
+	TargetEntry *drawn = lottery_target(top, targets);
+
+	if (drawn != NULL)
+		targets = lottery_other_targets(targets, drawn);
 	if (tuple_quals != NIL || !expr_is_vectorizable((Node *) targets))
 		return;
 
@@ -111,13 +118,10 @@ node_begin(BatchNode *node, List *quals, int eflags)
 	targets = (List *) with_path_columns(node->scope->paths, (Node *) targets);
 	node->output_count = list_length(targets);
 	node->outputs = expr_compile_list(targets, node->scope);
-
-	List *top = plan_top(node_plan(node));
-
 	if (top != NIL && intVal(list_nth(top, TOP_GROUP_KEYS)) > 0)
 		node->firsts = firsts_filter_create(top, targets);
 	else if (top != NIL)
-		node->top = top_filter_create(top, targets, node->scope);
+		node->top = top_filter_create(top, targets, drawn, node->scope);
 }
 
 static void

@@ -7,6 +7,7 @@
 #include "utils/memutils.h"
 #include "utils/sortsupport.h"
 
+#include "exec/node/lottery.h"
 #include "exec/node/top.h"
 #include "exec/plan.h"
 #include "exec/settings.h"
@@ -34,6 +35,7 @@ struct TopFilter
 	TopKey *keys;
 	int key_count;
 	bool first_key_is_word;
+	bool draws_key;
 	VectorExpr **limits;
 	int limit_count;
 
@@ -44,7 +46,7 @@ struct TopFilter
 };
 
 TopFilter *
-top_filter_create(List *top, List *targets, ExprScope *scope)
+top_filter_create(List *top, List *targets, const TargetEntry *drawn, ExprScope *scope)
 {
 	TopFilter *filter = palloc0(sizeof(TopFilter));
 	List *columns = list_nth(top, TOP_COLUMNS);
@@ -52,6 +54,7 @@ top_filter_create(List *top, List *targets, ExprScope *scope)
 
 	filter->limits = expr_compile_list(list_nth(top, TOP_LIMITS), scope);
 	filter->limit_count = list_length(list_nth(top, TOP_LIMITS));
+	filter->draws_key = drawn != NULL;
 	filter->key_count = list_length(columns);
 	filter->keys = palloc0(sizeof(TopKey) * filter->key_count);
 	for (int i = 0; i < filter->key_count; i++)
@@ -60,7 +63,8 @@ top_filter_create(List *top, List *targets, ExprScope *scope)
 		TopKey *key = &filter->keys[i];
 
 		key->column = list_nth_int(columns, i);
-		key->expr = list_nth_node(TargetEntry, targets, key->column)->expr;
+		key->expr =
+			drawn != NULL ? drawn->expr : list_nth_node(TargetEntry, targets, key->column)->expr;
 		key->type = value_type_of(exprType((Node *) key->expr));
 		key->order.ssup_cxt = CurrentMemoryContext;
 		key->order.ssup_collation = exprCollation((Node *) key->expr);
@@ -203,8 +207,12 @@ offer_spare(TopFilter *filter, bool *is_kept)
 void
 top_filter_apply(TopFilter *filter, Batch *batch)
 {
+	const Candidate *worst = worst_of_full_heap(filter);
 	TopBound bound;
 
+	if (filter->draws_key)
+		lottery_draw(batch, filter->keys[0].column,
+					 worst != NULL ? DatumGetFloat8(worst->keys[0].value) : 1);
 	if (filter->best == NULL)
 		return;
 	if (top_filter_bound(filter, &bound))

@@ -17,8 +17,8 @@ typedef struct TopBound
 	bool nulls_pass;
 } TopBound;
 
-/* `top` has the TopFields of plan.h. */
-TopFilter *top_filter_create(List *top, List *targets, ExprScope *scope);
+/* `top` has the TopFields of plan.h, and `drawn` is its lottery_target. */
+TopFilter *top_filter_create(List *top, List *targets, const TargetEntry *drawn, ExprScope *scope);
 void top_filter_start(TopFilter *filter);
 
 /* Narrows a batch of the target list's columns. */
