@@ -258,8 +258,7 @@ add_numbered_paths(PlannerInfo *root, RelOptInfo *input, RelOptInfo *output)
 	Path *whole = cheapest_batch_path(input->pathlist);
 	const WindowAggPath *plain = linitial(output->pathlist);
 
-	if (whole == NULL || !IsA(plain, WindowAggPath) || !IsA(plain->subpath, SortPath) ||
-		root->parse->hasTargetSRFs)
+	if (whole == NULL || !IsA(plain, WindowAggPath) || root->parse->hasTargetSRFs)
 		return;
 
 	int64 places = places_wanted(root, plain);
@@ -281,8 +280,10 @@ add_numbered_paths(PlannerInfo *root, RelOptInfo *input, RelOptInfo *output)
 	WindowAggPath *window = memcpy(palloc(sizeof(WindowAggPath)), plain, sizeof(WindowAggPath));
 
 	window->subpath = (Path *) create_sort_path(
-		root, output, with_top(root, whole, top, groups * (double) places),
-		plain->subpath->pathkeys, -1);
+		root, output, with_top(root, whole, top, groups * (double) places), root->window_pathkeys,
+		-1);
+	window->path.pathkeys = window->subpath->pathkeys;
+	window->path.parallel_workers = 0;
 	window->path.rows = window->subpath->rows;
 	window->path.parallel_safe &= window->subpath->parallel_safe;
 	window->path.startup_cost = window->subpath->total_cost;

@@ -1,4 +1,4 @@
-"""ORDER BY random() LIMIT N, and so KQL's sample, is uniform although few rows get a key."""
+"""Rows that the scan drops before a sort: for a sample, and for the first few of each group."""
 
 from support import DatabaseTest
 
@@ -9,7 +9,7 @@ BINS = 20
 MOST_CHI_SQUARED = 43.8
 
 
-class Sample(DatabaseTest):
+class TopN(DatabaseTest):
     @classmethod
     def setUpClass(cls):
         super().setUpClass()
@@ -52,3 +52,11 @@ class Sample(DatabaseTest):
         plan = self.sql("EXPLAIN (ANALYZE, COSTS OFF, TIMING OFF) "
                         "SELECT * FROM kql('plain | sample 10')")
         self.assertRegex(plan, r"LogsScan\) on plain.*actual rows=\d{2,3}\b")
+
+    def test_first_rows_of_groups_are_kept_in_the_scan_where_workers_are_cheap(self):
+        query = """SELECT * FROM kql('plain | extend k = n % 3
+                                     | partition by k (top 2 by n) | project n')"""
+        free = "SET parallel_setup_cost = 0; SET min_parallel_table_scan_size = 0;"
+        free += "SET parallel_tuple_cost = 0;"
+        self.assertIn("First of Each Group", self.sql(f"{free} EXPLAIN {query}"))
+        self.assertEqual(sorted(self.draw(free + query)), list(range(ROWS - 6, ROWS)))
