@@ -90,3 +90,15 @@ class Reduce(DatabaseTest):
                     GRANT SELECT ON log TO {role};
                     SET ROLE {role};"""
                 self.check("log | reduce by m", is_seen, before)
+
+    def test_messages_without_a_variable_are_counted_in_later_stripes(self):
+        self.sql("""
+            CREATE TABLE fixed USING logs_am AS
+            SELECT CASE n % 4 WHEN 0 THEN 'the cache is warm again' WHEN 1 THEN 'heartbeat sent'
+                   ELSE 'request ' || n || ' was answered by the billing service in time' END AS m
+            FROM generate_series(1, 400000) n""")
+        self.assertEqual(self.sql("SELECT encodings FROM logs_am.columns('fixed')"), "{shapes}")
+        self.assertEqual(
+            {row["Pattern"]: row["Count"] for row in self.kql("fixed | reduce by m")},
+            {"the cache is warm again": 100000, "heartbeat sent": 100000,
+             "request * was answered by the billing service in time": 200000})

@@ -266,8 +266,10 @@ count_rows(Collapse *collapse, ScanColumns *columns, const RowSet *rows, uint32 
 	/* A whole stripe in which one column varies has been counted already. */
 	for (int i = 0; i < collapse->dimension_count && row_count == rows->row_count; i++)
 		if (1U << collapse->dimensions[i].bits == collapse->cell_count &&
-			scan_column_has_counts(columns, collapse->dimensions[i].column))
-			return scan_column_counts(columns, collapse->dimensions[i].column, counts);
+			scan_stored_info(columns, collapse->dimensions[i].column) != NULL)
+			return stripe_read_counts(columns->part->stripe,
+									  scan_stored_column(columns, collapse->dimensions[i].column),
+									  counts);
 	if (collapse->cell_count <= row_count / ROWS_PER_BITMAP && has_only_tiny_dimensions(collapse))
 		return count_on_bitmaps(collapse, columns, rows, counts);
 	if (!count_lists(collapse, columns, rows, counts))

@@ -188,27 +188,6 @@ scan_column_codes(ScanColumns *columns, int column, RowList rows, const uint32 *
 }
 
 bool
-scan_column_has_counts(const ScanColumns *columns, int column)
-{
-	const DerivedColumn *derived = as_derived(columns, column);
-
-	return derived != NULL ? derived->methods->count_all != NULL
-						   : scan_stored_info(columns, column) != NULL;
-}
-
-bool
-scan_column_counts(ScanColumns *columns, int column, uint32 *counts)
-{
-	DerivedColumn *derived = as_derived(columns, column);
-
-	if (derived == NULL)
-		return stripe_read_counts(columns->part->stripe, scan_stored_column(columns, column),
-								  counts);
-	derived->methods->count_all(derived, counts);
-	return true;
-}
-
-bool
 scan_column_keep_code(ScanColumns *columns, int column, uint32 code, RowSet *rows)
 {
 	DerivedColumn *derived = as_derived(columns, column);

@@ -80,10 +80,6 @@ bool scan_column_codes(ScanColumns *columns, int column, RowList rows, const uin
 bool scan_column_fill(ScanColumns *columns, int column, RowList codes);
 bool scan_column_keep_code(ScanColumns *columns, int column, uint32 code, RowSet *rows);
 
-/* Each entry's rows in the whole part, where those are known without reading codes. */
-bool scan_column_has_counts(const ScanColumns *columns, int column);
-bool scan_column_counts(ScanColumns *columns, int column, uint32 *counts);
-
 /* A batch of the given rows of the part. It recovers by itself. */
 Batch *scan_columns_batch(ScanColumns *columns, RowList rows);
 

@@ -26,9 +26,6 @@ typedef struct DerivedMethods
 
 	/* Optional: stands in for the expression where entry_count is 0. */
 	bool (*compute)(DerivedColumn *column, ScanColumns *columns, Batch *batch, Vector *vector);
-
-	/* Optional: each entry's rows, for a part of which all rows have passed the filter. */
-	void (*count_all)(DerivedColumn *column, uint32 *counts);
 } DerivedMethods;
 
 struct DerivedColumn

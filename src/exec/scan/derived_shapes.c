@@ -26,10 +26,9 @@ typedef struct Patterns
 	DerivedColumn column;
 	Arena memory;         /* for one list of rows */
 	ShapePatterns shapes; /* the first entries; the outlines of the vague rows follow */
-	RowSet rows;
 	RowSet vague_rows;
 
-	/* By row. Once read they are kept, since a recovered stripe may have other shapes. */
+	/* By row. They are kept, since a stripe that the reader recovers may have other shapes. */
 	uint32 codes[STRIPE_MAX_ROWS + CODES_SLACK];
 } Patterns;
 
@@ -61,36 +60,16 @@ next_rows(const RowSet *rows, uint32 *cursor, uint32 capacity, Arena *memory)
 							ARENA_ARRAY(memory, uint32, capacity + ROWLIST_SLACK));
 }
 
-/* Only when asked for, since a whole part is counted without them. */
 static bool
-read_stored_codes(Patterns *patterns, ScanColumns *columns)
+read_stored_codes(Patterns *patterns, ScanColumns *columns, const RowSet *rows)
 {
-	const RowSet *rows = &patterns->rows;
-
-	if (patterns->column.opening == 0)
-		return true;
-
-	uint32 *stored = ARENA_ARRAY(&columns->scratch.arena, uint32, BLOCK_ROWS + CODES_SLACK);
-
 	for (uint32 first = 0; first < rows->row_count; first += BLOCK_ROWS)
-	{
-		RowList block = {NULL, first, Min(BLOCK_ROWS, rows->row_count - first)};
-		bool has_vague = !rowset_block_is_empty(&patterns->vague_rows, first / BLOCK_ROWS);
-		uint32 *codes = patterns->codes + first;
-
-		if (rowset_block_is_empty(rows, first / BLOCK_ROWS))
-			continue;
-		if (!stripe_read_shape_codes(columns->part->stripe,
-									 stored_column_under(&patterns->column, columns), block,
-									 stored))
+		if (!rowset_block_is_empty(rows, first / BLOCK_ROWS) &&
+			!stripe_read_shape_codes(
+				columns->part->stripe, stored_column_under(&patterns->column, columns),
+				(RowList){NULL, first, Min(BLOCK_ROWS, rows->row_count - first)},
+				patterns->codes + first))
 			return false;
-		if (!has_vague)
-			memcpy(codes, stored, block.count * sizeof(uint32));
-		for (uint32 i = 0; has_vague && i < block.count; i++)
-			if (!patterns->shapes.is_vague[stored[i]])
-				codes[i] = stored[i];
-	}
-	patterns->column.opening = 0;
 	return true;
 }
 
@@ -152,13 +131,12 @@ start_patterns(DerivedColumn *column, ScanColumns *columns, const RowSet *rows)
 	column->entry_count = 0;
 	if (info == NULL || info->encoding != ENCODING_SHAPES)
 		return true;
-	column->opening = stripe_opening(stripe);
-	rowset_copy(&patterns->rows, rows);
 	rowset_copy(&patterns->vague_rows, rows);
 	if (!stripe_read_shapes(stripe, stored_column_under(column, columns), arena,
 							&patterns->shapes) ||
 		!stripe_keep_shapes(stripe, stored_column_under(column, columns), patterns->shapes.is_vague,
-							&patterns->vague_rows))
+							&patterns->vague_rows) ||
+		!read_stored_codes(patterns, columns, rows))
 		return false;
 
 	text_table_init(&outlines, &arena->allocator, arena);
@@ -176,8 +154,6 @@ read_pattern_codes(DerivedColumn *column, ScanColumns *columns, RowList rows, ui
 {
 	const uint32 *all = ((Patterns *) column)->codes;
 
-	if (!read_stored_codes((Patterns *) column, columns))
-		return false;
 	if (rows.rows == NULL)
 		memcpy(codes, all + rows.first, rows.count * sizeof(uint32));
 	else
@@ -189,31 +165,14 @@ read_pattern_codes(DerivedColumn *column, ScanColumns *columns, RowList rows, ui
 static bool
 keep_pattern(DerivedColumn *column, ScanColumns *columns, uint32 code, RowSet *rows)
 {
-	if (!read_stored_codes((Patterns *) column, columns))
-		return false;
 	for (uint32 row = 0; row < rows->row_count; row++)
 		if (rowset_has(rows, row) && ((Patterns *) column)->codes[row] != code)
 			rowset_remove(rows, row);
 	return true;
 }
 
-static void
-count_patterns(DerivedColumn *column, uint32 *counts)
-{
-	Patterns *patterns = (Patterns *) column;
-	RowList list;
-
-	for (uint32 code = 0; code < patterns->shapes.count; code++)
-		counts[code] = patterns->shapes.is_vague[code] ? 0 : patterns->shapes.row_counts[code];
-	for (uint32 cursor = 0;
-		 (list = next_rows(&patterns->vague_rows, &cursor, BATCH_ROWS, &patterns->memory)).count >
-		 0;)
-		for (uint32 i = 0; i < list.count; i++)
-			counts[patterns->codes[rowlist_at(list, i)]]++;
-}
-
 static const DerivedMethods pattern_methods = {NULL, start_patterns, read_pattern_codes,
-											   keep_pattern, .count_all = count_patterns};
+											   keep_pattern};
 
 /* Those of the same text, if they are ready for this part. */
 static Patterns *
@@ -241,10 +200,9 @@ pattern_hash(const Patterns *patterns, uint32 code)
 }
 
 /* The first row of each pattern that has had no example. */
-static bool
-list_new_rows(Examples *examples, Patterns *patterns, ScanColumns *columns, RowList *new_rows)
+static RowList
+list_new_rows(Examples *examples, Patterns *patterns, const RowSet *rows, Arena *arena)
 {
-	Arena *arena = &columns->scratch.arena;
 	uint32 entry_count = patterns->column.entry_count;
 	bool *is_new = ARENA_ARRAY(arena, bool, entry_count);
 	uint32 *found = ARENA_ARRAY(arena, uint32, entry_count);
@@ -262,10 +220,8 @@ list_new_rows(Examples *examples, Patterns *patterns, ScanColumns *columns, RowL
 					   hash_search(examples->shown, &hash, HASH_FIND, NULL) == NULL;
 		wanted += is_new[code];
 		if (is_new[code] && is_shape)
-			searched = &patterns->rows;
+			searched = rows;
 	}
-	if (wanted > 0 && !read_stored_codes(patterns, columns))
-		return false;
 	for (uint32 cursor = 0;
 		 count < wanted &&
 		 (list = next_rows(searched, &cursor, BATCH_ROWS, &patterns->memory)).count > 0;)
@@ -275,8 +231,7 @@ list_new_rows(Examples *examples, Patterns *patterns, ScanColumns *columns, RowL
 				found[count++] = rowlist_at(list, i);
 				is_new[patterns->codes[rowlist_at(list, i)]] = false;
 			}
-	*new_rows = (RowList){found, count > 0 ? found[0] : 0, count};
-	return true;
+	return (RowList){found, count > 0 ? found[0] : 0, count};
 }
 
 static void
@@ -305,11 +260,7 @@ start_examples(DerivedColumn *column, ScanColumns *columns, const RowSet *rows)
 		scan_column_info(columns, column->expr->only_column) == NULL)
 		return true;
 
-	RowList found;
-
-	if (!list_new_rows(examples, patterns, columns, &found))
-		return false;
-
+	RowList found = list_new_rows(examples, patterns, rows, arena);
 	Cell *texts = ARENA_ARRAY(arena, Cell, found.count);
 	bool *nulls = ARENA_ARRAY(arena, bool, found.count);
 
@@ -330,7 +281,6 @@ start_examples(DerivedColumn *column, ScanColumns *columns, const RowSet *rows)
 	examples->rows = found;
 	examples->rows.rows = arena_copy(&entries->arena, found.rows, found.count * sizeof(uint32));
 	column->entry_count = 1 + found.count;
-	column->opening = patterns->column.opening;
 	return true;
 }
 

@@ -62,9 +62,6 @@ stripe_read_shapes(StripeReader *reader, uint32_t column, Arena *arena, ShapePat
 		if (!shape_load_detail(chunk->shapes, code))
 			return false;
 		patterns->texts[code] = with_stars(&chunk->shapes->shapes[code], arena);
-		patterns->row_counts[code] =
-			chunk->shapes->shapes[code]
-				.detail->rows_before[block_count_of(chunk->shapes->codes.row_count)];
 		patterns->is_vague[code] = is_vague(&chunk->shapes->shapes[code]);
 	}
 	return true;

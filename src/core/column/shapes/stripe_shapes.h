@@ -12,7 +12,6 @@ typedef struct ShapePatterns
 {
 	uint32_t count;
 	ByteSpan texts[MAX_SHAPES]; /* the literals, with * for each gap; empty for null */
-	uint32_t row_counts[MAX_SHAPES];
 
 	/* The gaps hold wording as well as values, so the shape says too little about its rows. */
 	bool is_vague[MAX_SHAPES];
