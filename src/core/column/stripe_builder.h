@@ -28,7 +28,7 @@ typedef struct StripeBuilder StripeBuilder;
 typedef enum StripeEffort
 {
 	STRIPE_TO_KEEP,     /* small and quick to search */
-	STRIPE_TO_READ_ONCE /* quick to build: no compression, shapes or blooms */
+	STRIPE_TO_READ_ONCE /* quick to build: no compression, shapes, paths or blooms */
 } StripeEffort;
 
 /* Copies `columns`. There may be none. */

@@ -1,5 +1,5 @@
 /*
- * stripe_reader.c - opens a stripe and its chunks. stripe_filter.c and stripe_decode.c use them.
+ * stripe_reader.c - opens a stripe and its chunks, and asks their summaries and blooms.
  */
 #include "core/column/chunk.h"
 

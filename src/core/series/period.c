@@ -5,7 +5,7 @@
 
 #define MIN_PERIOD 4
 
-/* Multiples of a period score about as well as it does, so the shortest of the best one wins. */
+/* Multiples of a period score about as well as it does, so the shortest of the best wins. */
 #define NEARLY_BEST 0.95
 
 /* What rounding leaves of a straight line has no period. */

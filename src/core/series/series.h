@@ -117,5 +117,5 @@ Series series_outlier_scores(Series series, Series sample, FenceKind fences, Are
 
 /* period.c */
 
-/* The period, from 4 to under half the length, whose autocorrelation is high enough; else 0. */
+/* The period, from 4 up to half the length, whose autocorrelation is high enough; else 0. */
 size_t series_detect_period(Series series, double least_score, Arena *arena);

@@ -1,5 +1,6 @@
 /*
- * scanner.h - a cursor for the small parsers of numbers and times. Nothing reads past the end.
+ * scanner.h - a cursor for small parsers, as of numbers, times and URLs. Nothing reads past the
+ * end.
  */
 #pragma once
 

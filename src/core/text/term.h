@@ -1,5 +1,5 @@
 /*
- * term.h - the one tokenizer, shared by `has`, the blooms and the shapes.
+ * term.h - cuts text into terms and hashes them, for `has` and the blooms.
  *
  * A term is a longest run of Unicode letters and digits. Text need not be valid UTF-8: a byte that
  * is not part of a valid character counts as a letter that folds to itself.
