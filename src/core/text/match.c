@@ -42,6 +42,12 @@ typedef struct ByteSearch
 	size_t found_at;
 } ByteSearch;
 
+static inline Symbol
+comparable(const TextMatcher *matcher, Symbol symbol)
+{
+	return matcher->ignore_case ? symbol_fold(symbol) : symbol;
+}
+
 static void
 plan_symbols(TextMatcher *matcher, MatchPlan *plan, ByteSpan needle, Arena *arena)
 {
@@ -54,7 +60,7 @@ plan_symbols(TextMatcher *matcher, MatchPlan *plan, ByteSpan needle, Arena *aren
 	{
 		Symbol symbol = symbol_next(needle, &at);
 
-		symbols[count] = matcher->ignore_case ? symbol_fold(symbol) : symbol;
+		symbols[count] = comparable(matcher, symbol);
 		size += symbol_write(symbols[count], bytes + size);
 	}
 
@@ -141,12 +147,6 @@ edges_fit(const MatchPlan *plan, ByteSpan text, size_t start, size_t end)
 	if (plan->starts_term && start > 0 && symbol_is_term(symbol_previous(text, &start)))
 		return false;
 	return !(plan->ends_term && end < text.size && symbol_is_term(symbol_next(text, &end)));
-}
-
-static inline Symbol
-comparable(const TextMatcher *matcher, Symbol symbol)
-{
-	return matcher->ignore_case ? symbol_fold(symbol) : symbol;
 }
 
 static bool

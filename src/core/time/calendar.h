@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#define NANOSECONDS_PER_TICK 100
 #define TICKS_PER_MICROSECOND INT64_C(10)
 #define TICKS_PER_MILLISECOND INT64_C(10000)
 #define TICKS_PER_SECOND INT64_C(10000000)

@@ -27,8 +27,6 @@ typedef enum TimeUnit
 	UNIT_UNKNOWN,
 } TimeUnit;
 
-#define NANOSECONDS_PER_TICK 100
-
 /* In any case. */
 TimeUnit time_unit_named(ByteSpan name);
 

@@ -2,7 +2,6 @@
 
 #include "core/text/scanner.h"
 
-#define NANOSECONDS_PER_TICK 100
 #define NANOSECONDS(ticks) ((ticks) *NANOSECONDS_PER_TICK)
 #define NUMBER_PLACES 18
 #define NUMBER_SCALE 1000000000000000000U
